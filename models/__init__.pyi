@@ -1,0 +1,9 @@
+from .additive import Additive as Additive
+from .discriminant import Discriminant as Discriminant
+from .l1 import L1 as L1
+from .l1 import L1Ball as L1Ball
+from .misclassified import Misclassified as Misclassified
+from .overlap import Overlap as Overlap
+from .solving.engine import Resolver as Resolver
+from .solving.engine import solve as solve
+from .solving.outcome import Outcome as Outcome

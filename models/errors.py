@@ -1,0 +1,39 @@
+"""The errors and the warning that deada raises."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class DataError(ValueError):
+    """Something is wrong with the user's data or options."""
+
+
+class SolveError(RuntimeError):
+    """A solver is missing, failed, or found no answer."""
+
+
+class InfeasibleError(SolveError):
+    """No point satisfies the model's constraints."""
+
+
+class StoppedError(SolveError):
+    """A search ran out of effort or time before it found any solution."""
+
+
+class DataWarning(UserWarning):
+    """The answer is right, but the data call for care in reading it."""
+
+
+def unknown(what: str, name: object, known: Collection[object]) -> DataError:
+    """The error for a name that is not among `known`, with the nearest one if any is near."""
+    names = [str(each) for each in known]
+    near = get_close_matches(str(name), names, n=1)
+    listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+    hint = f" Did you mean {near[0]!r}?" if near else ""
+    return DataError(f"There is no {what} {name!r}.{hint} Choose from: {listed}.")
+
+
+def check_choice(what: str, name: object, known: Collection[object]) -> None:
+    """Raise `DataError` unless `name` is among `known`."""
+    if name not in list(known):
+        raise unknown(what, name, known)

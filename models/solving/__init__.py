@@ -1,0 +1,1 @@
+"""Turns Pyomo models into answers. `engine` chooses among `kernel`, `highs` and `named`."""

@@ -1,0 +1,33 @@
+"""Structure that a block declares, so that the kernel need not rediscover it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class SignChoice(NamedTuple):
+    """Five variables that are always in one of three states, for some t ≥ 0.
+
+    state      weight   plus   minus   is_plus   is_minus
+    positive    t        t      0       1         0
+    negative   −t        0      t       0         1
+    zero        0        0      0       0         0
+    """
+
+    weight: Any
+    plus: Any
+    minus: Any
+    is_plus: Any
+    is_minus: Any
+
+
+@dataclass
+class Signs:
+    """Set as a block's `signs`. It holds no coefficient: those are read from the model.
+
+    `norm` is the equation over all `plus` and `minus` variables. `because` lists the constraints
+    that make the three states the only ones: deactivate one, and the declaration is void.
+    """
+
+    choices: list[SignChoice]
+    norm: Any
+    because: list[Any]

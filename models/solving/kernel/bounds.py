@@ -1,0 +1,106 @@
+"""Checks that trust nothing but the LP's own numbers: lower bounds and feasibility."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from deada.models.solving.kernel.simplex import LP, inline
+
+_ROUND_OFF = 1e-9
+
+
+class Norm(NamedTuple):
+    """The equation Σ_c coefficients[c] x_c = total, over the LP's first columns."""
+
+    row: int
+    coefficients: np.ndarray
+    total: float
+
+
+@inline
+def lower_bounds(
+    lps: LP,
+    lanes: int,
+    node: LP,
+    norm: Norm,
+    held: np.ndarray,
+    y: np.ndarray,
+    is_ray: bool,
+    scratch: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Lagrangian bounds from multipliers `y`, which are valid whatever data they came from.
+
+    `lps` holds `lanes` LPs side by side, on a last axis that the processor works through in
+    parallel. The sign columns take their bounds from `node`. With reduced costs r = cost − Aᵀy,
+
+        cost·x ≥ y·limits + min r·x
+
+    and under the normalisation the minimum puts all spare weight on the least reduced cost.
+    A ray takes no cost: a positive bound then proves infeasibility, and any other nothing.
+    """
+    n_columns, n_rows = node.matrix.shape
+    n_signs = len(norm.coefficients)
+    reduced, least = scratch[0], scratch[1]
+    for t in range(lanes):
+        out[t], least[t] = 0.0, np.inf
+    count = 0
+    while held[count] >= 0:
+        row, multiplier = held[count], y[count]
+        if row < n_rows and row != norm.row and multiplier != 0:
+            for t in range(lanes):
+                out[t] += _least(multiplier, lps.lower[row, t], lps.upper[row, t])
+        count += 1
+
+    spare = norm.total
+    for c in range(n_columns):
+        lower, upper = node.lower[n_rows + c], node.upper[n_rows + c]
+        if c < n_signs and upper == 0:
+            continue
+        for t in range(lanes):
+            reduced[t] = 0.0 if is_ray else lps.cost[c, t]
+        capped = 0.0  # the multiplier of the column's upper bound
+        for k in range(count):
+            row, multiplier = held[k], y[k]
+            if row < n_rows and row != norm.row:
+                for t in range(lanes):
+                    reduced[t] -= multiplier * lps.matrix[c, row, t]
+            elif row == n_rows + c:
+                capped += min(multiplier, 0.0)
+        if c < n_signs:
+            spare -= norm.coefficients[c] * lower
+            per_unit = 1.0 / norm.coefficients[c]
+            for t in range(lanes):
+                out[t] += capped * upper + (reduced[t] - capped) * lower
+                least[t] = min(least[t], (reduced[t] - capped) * per_unit)
+        else:
+            for t in range(lanes):
+                out[t] += _least(reduced[t], lps.lower[n_rows + c, t], lps.upper[n_rows + c, t])
+
+    for t in range(lanes):
+        if n_signs:
+            out[t] += spare * least[t]
+        if spare < -_ROUND_OFF:  # the floors alone exceed the normalisation
+            out[t] = np.inf
+        elif is_ray or np.isnan(out[t]):
+            out[t] = np.inf if out[t] > 1e-10 else -np.inf
+
+
+@inline
+def _least(slope: float, lower: float, upper: float) -> float:
+    """min slope·x over lower ≤ x ≤ upper, where a slope that is only round-off counts as 0."""
+    limit = lower if slope > 0 else upper
+    return 0.0 if abs(limit) == np.inf and abs(slope) <= _ROUND_OFF else slope * limit
+
+
+@inline
+def is_optimal(lp: LP, activity: np.ndarray, objective: float, bound: float) -> bool:
+    """Whether a point with these activities (A x, x) is feasible and meets the lower bound."""
+    size = 0.0
+    for c in range(lp.matrix.shape[1], len(activity)):
+        size = max(size, abs(activity[c]))
+    slack = _ROUND_OFF + 1e-12 * size
+    for r in range(len(activity)):
+        if not lp.lower[r] - slack <= activity[r] <= lp.upper[r] + slack:
+            return False
+    return abs(objective - bound) <= slack + _ROUND_OFF * abs(objective)

@@ -1,0 +1,125 @@
+"""Drives the kernel from Python: memory in, answers out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from deada.models.errors import InfeasibleError
+from deada.models.solving.kernel import tree
+from deada.models.solving.kernel.layout import Declared, lay_out
+from deada.models.solving.kernel.simplex import LP, new_vertex
+from deada.models.solving.kernel.tree import LANES, Best, Data, Frontier, Work
+from deada.models.solving.outcome import SECONDS_PER_EFFORT, Detour, Limits
+from deada.models.solving.program import Program
+
+_WORK_PER_EFFORT = 3e10
+_MAX_FRONTIER = 2**17
+
+
+class Solutions(NamedTuple):
+    """A batch of answers in the program's terms. Only the `proven` ones mean anything."""
+
+    proven: np.ndarray
+    objective: np.ndarray
+    x: np.ndarray
+    duals: sparse.csr_array
+
+
+class Kernel:
+    """Solves a program at its nominal Params, and then at any others. Threads may share it."""
+
+    def __init__(self, program: Program, declared: Declared, limits: Limits) -> None:
+        self.program, self.layout = program, lay_out(program, declared)
+        seconds = limits.time_limit or np.inf
+        self.budget = _WORK_PER_EFFORT * min(limits.effort, seconds / SECONDS_PER_EFFORT)
+
+        will_resolve = len(program.nominal) > 0
+        choices, params = self.layout.choices, program.nominal[None]
+        work, best = self._work(), self._best(1)
+        leaves = np.prod(np.bitwise_count(choices.root), dtype=float)
+        closed = self._frontier(int(min(leaves, _MAX_FRONTIER)) if will_resolve else 0)
+        work.stack[0] = choices.root
+        work.data.numbers[:, 0] += self.layout.slope @ program.nominal
+        left = tree.search(choices, work, best, 0, closed, will_resolve, self.budget)
+        if left == -np.inf:
+            raise Detour("an LP failed the kernel's check")
+        if left < 0:
+            raise Detour("the sign patterns are too many for this effort")
+        if best.objective[0] == np.inf:
+            raise InfeasibleError("The model is infeasible.")
+        best.proven[0] = True
+        self.nominal = self._solutions(best, params)
+
+        if closed.size[0] <= len(closed.bound):
+            order = np.argsort(closed.bound[: closed.size[0]], kind="stable")
+            self.frontier = Frontier(closed.size, *(field[order] for field in closed[1:]))
+        else:  # too many to keep: every re-solve starts at the root
+            self.frontier = self._frontier(1)
+            self.frontier.pattern[0], self.frontier.held[0] = choices.root, best.held[0]
+
+    def solve(self, params: np.ndarray) -> Solutions:
+        """Solve for each row of `params`. No call depends on an earlier one."""
+        params = np.require(params, float, ["C", "W"])
+        frontier, work, best = self.frontier, self._work(), self._best(len(params))
+        n_nodes = len(frontier.bound)
+        tree.resolve(
+            self.layout.choices,
+            frontier,
+            params,
+            self._data(LANES) if n_nodes > 1 else work.data,
+            np.full((n_nodes, LANES), -np.inf),
+            frontier.held.copy(),
+            work,
+            best,
+            self._frontier(0),
+            self.budget,
+        )
+        return self._solutions(best, params)
+
+    def _solutions(self, best: Best, params: np.ndarray) -> Solutions:
+        program, layout = self.program, self.layout
+        offset = program.base[-1] + (program.slope[-1:] @ params.T)[0]
+        listed = np.logical_and.accumulate(best.held >= 0, axis=1)
+        which, slot = np.nonzero(listed & (best.held < len(layout.rows)))
+        row = best.held[which, slot]
+        duals = program.sense * best.y[which, slot] * layout.row_scale[row]
+        return Solutions(
+            best.proven & np.isfinite(best.objective),
+            program.sense * (best.objective + offset),
+            layout.expand(best.x, best.pattern),
+            sparse.csr_array((duals, (which, layout.rows[row])), (len(params), program.n_rows)),
+        )
+
+    def _data(self, lanes: int) -> Data:
+        layout = self.layout
+        numbers = np.repeat(layout.base[:, None], lanes, axis=1)
+        sizes = [np.prod(layout.shape), layout.shape[0], sum(layout.shape)]
+        matrix, cost, lower, upper = np.split(numbers, np.cumsum(sizes))
+        lps = LP(matrix.reshape(*layout.shape, lanes), cost, lower, upper)
+        slope = layout.slope
+        slots = np.flatnonzero(np.diff(slope.indptr))
+        starts = np.append(slope.indptr[slots], slope.nnz).astype(np.uint64)
+        sources = slope.indices.astype(np.uint64)
+        return Data(numbers, lps, slots, layout.base[slots], starts, sources, slope.data)
+
+    def _work(self) -> Work:
+        data, m = self._data(1), len(self.layout.owned)
+        lp = LP(*(field[..., 0] for field in data.lps))
+        vertex = new_vertex(*self.layout.shape[::-1])
+        stack, (pattern, last) = np.zeros((2 * m + 1, m), np.int8), np.zeros((2, m), np.int8)
+        return Work(data, lp, vertex, stack, pattern, last, np.zeros((2, LANES)), np.zeros(1))
+
+    def _certificates(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Room for `count` patterns, lists of held constraints, and their multipliers."""
+        shape = count, self.layout.shape[0] + 2
+        patterns = np.zeros((count, len(self.layout.owned)), np.int8)
+        return patterns, np.zeros(shape, np.int64), np.zeros(shape)
+
+    def _best(self, count: int) -> Best:
+        x, proven = np.zeros((count, self.layout.shape[0])), np.zeros(count, bool)
+        return Best(np.full(count, np.inf), x, *self._certificates(count), proven)
+
+    def _frontier(self, count: int) -> Frontier:
+        is_ray, bound = np.zeros(count, bool), np.zeros(count)
+        return Frontier(np.zeros(1, np.int64), *self._certificates(count), is_ray, bound)

@@ -1,0 +1,58 @@
+"""What a solve may spend, and what it returns."""
+
+import math
+from dataclasses import dataclass, field
+from numbers import Real
+
+import numpy as np
+
+from deada.models.errors import DataError
+
+SECONDS_PER_EFFORT = 10.0
+
+
+class Detour(Exception):
+    """A route cannot take this model. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`effort` counts work, so it stops at the same point on any machine; `time_limit` does not."""
+
+    effort: float = 1.0
+    time_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        check_positive("effort", self.effort)
+        if self.time_limit is not None:
+            check_positive("time_limit", self.time_limit)
+
+
+def check_positive(name: str, value: object) -> None:
+    """Raise `DataError` unless `value` is a finite number above 0."""
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise DataError(f"{name} must be a positive number, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The best objective found, and the bound that no solution can beat.
+
+    `route` is "kernel", "highs" (arrays) or "pyomo:" and a solver's name. `reason` says why a
+    faster route was not taken.
+    """
+
+    objective: float
+    bound: float
+    optimal: bool
+    route: str
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An outcome with its variables' values and, for an LP, its rows' duals, in compiled order."""
+
+    outcome: Outcome
+    x: np.ndarray
+    duals: np.ndarray = field(default_factory=lambda: np.empty(0))
