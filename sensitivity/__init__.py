@@ -1,0 +1,6 @@
+"""Whose uncertainty moves an output: noise, designs and indices over a `Response`."""
+
+import lazy_loader
+
+# The names are listed in __init__.pyi, and each module is imported when first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

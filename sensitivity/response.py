@@ -1,0 +1,110 @@
+"""An output as a function of uncertain values, each of which belongs to a factor."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from deada.models.errors import DataError, SolveError
+
+
+class Evaluation(NamedTuple):
+    """A batch of outputs, and how many came by each route."""
+
+    values: np.ndarray
+    routes: Counter[str]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Response:
+    """Call it with an array of shape (k, *nominal.shape), in the user's units, for k outputs.
+
+    `factor_of` gives each value's position in `factors`, and `exact` marks those that get no
+    noise. `thread_safe` says that threads can share `evaluate` and gain by it.
+    """
+
+    evaluate: Callable[[np.ndarray], Evaluation]
+    nominal: np.ndarray
+    factors: list[Hashable]
+    factor_of: np.ndarray
+    exact: np.ndarray
+    output: str
+    thread_safe: bool = False
+    rows: pd.Index | None = None  # of a table
+
+    @classmethod
+    def from_function(
+        cls, f: Callable[..., Any], nominal: Mapping[str, Any], *, vectorized: bool = False
+    ) -> "Response":
+        """The response of `f(**values)`. Each key of `nominal` is a factor: a number or an array.
+
+        With `vectorized`, each argument gains a first axis of draws, and `f` returns one output
+        for each.
+        """
+        arrays = {name: np.asarray(value, float) for name, value in nominal.items()}
+        if not arrays or not all(np.isfinite(value).all() for value in arrays.values()):
+            raise DataError("`nominal` must map each factor's name to finite numbers.")
+        flat = np.concatenate([value.ravel() for value in arrays.values()])
+        sizes = [value.size for value in arrays.values()]
+        shapes = {name: value.shape for name, value in arrays.items()}
+        return cls(
+            evaluate=_Function(f, shapes, vectorized),
+            nominal=flat,
+            factors=list(arrays),
+            factor_of=np.repeat(np.arange(len(arrays)), sizes),
+            exact=np.zeros(len(flat), bool),
+            output=getattr(f, "__name__", "output"),
+        )
+
+    def __call__(self, draws: Any) -> np.ndarray:
+        return self.solve(draws).values
+
+    def solve(self, draws: Any) -> Evaluation:
+        """The outputs with the routes they came by. One nominal-shaped draw is a batch of one."""
+        if isinstance(draws, pd.DataFrame) and set(self.factors) <= set(draws.columns):
+            draws = draws[self.factors]
+        draws = np.asarray(draws, float)
+        if draws.shape == self.nominal.shape:
+            draws = draws[None]
+        if draws.shape[1:] != self.nominal.shape or len(draws) == 0:
+            shape = ", ".join(map(str, self.nominal.shape))
+            raise DataError(f"Expected an array of shape (k, {shape}), not {draws.shape}.")
+        if not np.isfinite(draws).all():
+            k, *cell = np.argwhere(~np.isfinite(draws))[0]
+            name = self.factors[self.factor_of[tuple(cell)]]
+            raise DataError(f"Draw {k} holds a value of {name!r} that is not finite.")
+        result = self.evaluate(draws)
+        if not np.isfinite(result.values).all():
+            k = int(np.isfinite(result.values).argmin())
+            at = np.array2string(draws[k].ravel(), threshold=12, max_line_width=200)
+            raise SolveError(f"The output {self.output} is {result.values[k]} at {at}.")
+        return result
+
+    def __repr__(self) -> str:
+        return f"Response({self.output} of {self.nominal.size} values in {len(self.factors)} factors)"
+
+
+@dataclass(frozen=True)
+class _Function:
+    f: Callable[..., Any]
+    shapes: dict[str, tuple[int, ...]]
+    vectorized: bool
+
+    def __call__(self, draws: np.ndarray) -> Evaluation:
+        ends = np.cumsum([np.prod(shape, dtype=int) for shape in self.shapes.values()])
+        parts = zip(self.shapes.items(), np.split(draws, ends[:-1], axis=1), strict=True)
+        arguments = {name: part.reshape(len(draws), *shape) for (name, shape), part in parts}
+        if self.vectorized:
+            outputs = self.f(**arguments)
+        else:
+            outputs = [
+                self.f(**{name: values[k] for name, values in arguments.items()})
+                for k in range(len(draws))
+            ]
+        values = np.asarray(outputs, float)
+        if values.shape != (len(draws),):
+            raise DataError("The function must return one number for each draw.")
+        return Evaluation(values, Counter(function=len(draws)))
