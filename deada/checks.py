@@ -1,0 +1,75 @@
+"""Checks on the user's tables, with errors that name the row and the column."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from deada.models.errors import DataError, unknown
+
+
+def as_table(data: Any) -> pd.DataFrame:
+    """A DataFrame with at least one row and one column, and no repeated column."""
+    if not isinstance(data, pd.DataFrame):
+        try:
+            data = pd.DataFrame(data) if np.ndim(data) == 2 or isinstance(data, dict) else None
+        except ValueError:
+            data = None
+        if data is None:
+            raise DataError("Expected a table with rows and columns, such as a DataFrame.")
+    if data.empty:
+        raise DataError(f"The table is empty: {len(data)} rows and {data.shape[1]} columns.")
+    if data.columns.has_duplicates:
+        raise DataError(f"Column {data.columns[data.columns.duplicated()][0]!r} appears twice.")
+    return data
+
+
+def fold(name: object) -> str:
+    """A name without its letter case and stray spaces."""
+    return " ".join(str(name).split()).casefold()
+
+
+def find_name(name: Hashable, known: Iterable[Hashable], what: str = "column") -> Hashable:
+    """`name` as `known` spells it; letter case and stray spaces matter only if they must."""
+    known = list(known)
+    if name in known:
+        return name
+    alike = [each for each in known if fold(each) == fold(name)]
+    if len(alike) != 1:
+        raise unknown(what, name, known)
+    return alike[0]
+
+
+def find_columns(table: pd.DataFrame, names: Any, role: str) -> list[Hashable]:
+    """The table's columns for one name or a list of them."""
+    names = [] if names is None else [names] if isinstance(names, str) else list(names)
+    if not names:
+        raise DataError(f"Name at least one {role} column.")
+    found = [find_name(name, table.columns) for name in names]
+    if twice := [name for k, name in enumerate(found) if name in found[:k]]:
+        raise DataError(f"Column {twice[0]!r} is named twice as {role}.")
+    return found
+
+
+def numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as finite floats."""
+    for name, kind in table.dtypes.items():
+        if kind.kind in "mMc":
+            raise DataError(f"Column {name!r} holds {kind} values, not real numbers.")
+    try:
+        values = table.to_numpy(float)
+    except (TypeError, ValueError):
+        values = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    if not np.isfinite(values).all():
+        raise bad_cell(table, *np.argwhere(~np.isfinite(values))[0])
+    return pd.DataFrame(values, table.index, table.columns)
+
+
+def bad_cell(table: pd.DataFrame, row: int, column: int) -> DataError:
+    cell = table.iat[row, column]
+    fault = "is empty (NaN)" if pd.isna(cell) else f"holds '{cell}', which is not a finite number"
+    return DataError(
+        f"Row '{table.index[row]}', column {table.columns[column]!r} {fault}. "
+        "Give it a value or remove the row."
+    )

@@ -1,0 +1,44 @@
+"""Pictures of efficiency scores and of discriminant scores."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
+
+_MOST_BARS = 30
+
+
+def plot_scores(
+    scores: pd.Series, groups: pd.Series, predicted: pd.Series, band: tuple[float, float]
+) -> Figure:
+    """A strip of stage-1 scores for each group, over the band in which they overlap."""
+    labels = sorted(set(groups), reverse=True)
+    # Spread by the golden ratio, so that neighbours in score do not hide one another.
+    height = 0.6 * (scores.rank(method="first").to_numpy() * 0.618034 % 1 - 0.5)
+    height += (groups == labels[1]).to_numpy()
+    wrong = groups.to_numpy() != predicted.to_numpy()
+    size = 24 if len(scores) <= 300 else 8
+    low, high = band
+    with canvas(2.8) as (figure, axes):
+        name = "overlap band" if low <= high else "gap between the groups"
+        axes.axvspan(low, high, facecolor=GREY, edgecolor=GREY, alpha=0.45, label=name)
+        colours = np.where(groups == labels[0], BLUE, ORANGE)
+        axes.scatter(scores, height, s=size, c=colours, linewidths=0, alpha=0.85)
+        if wrong.any():
+            ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.8}
+            axes.scatter(scores[wrong], height[wrong], 3 * size, label="misclassified", **ring)
+        label_rows(axes, [f"{label} ({(groups == label).sum()})" for label in labels])
+        axes.set_xlabel("Stage-1 score")
+        figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+def plot_inefficiency(score: pd.Series) -> Figure:
+    """The units furthest from the frontier."""
+    worst = score.sort_values(ascending=False, kind="stable").head(_MOST_BARS)
+    with canvas(0.9 + 0.2 * len(worst)) as (figure, axes):
+        axes.barh(range(len(worst)), worst, color=ORANGE)
+        label_rows(axes, list(worst.index))
+        axes.set_xlabel(f"Additive score, highest {len(worst)} of {len(score)} (0 is efficient)")
+    return figure
