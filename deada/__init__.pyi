@@ -6,7 +6,7 @@ from .efficiency import dea as dea
 from .models.errors import DataError as DataError
 from .models.errors import DataWarning as DataWarning
 from .models.errors import SolveError as SolveError
-from .reading import read_table as read_table
+from .reading.table import read_table as read_table
 from .rule import Rule as Rule
 from .studies import Study as Study
 from .studies import study as study

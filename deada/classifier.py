@@ -36,7 +36,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _remember(self, columns: Columns, classes: np.ndarray) -> None:
         self.columns_, self.classes_, self.n_features_in_ = columns, classes, len(columns.given)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in columns.given):
             self.feature_names_in_ = np.array(columns.given, object)
 

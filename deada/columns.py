@@ -110,7 +110,9 @@ def learn_columns(table: pd.DataFrame, scale: str, epsilon: float) -> tuple[Colu
             )
     names = encoded.columns
     aside = dict.fromkeys(names[constant], "it is constant")
-    columns = Columns(list(table), levels, pd.Series(center, names), pd.Series(spread, names), aside)
+    columns = Columns(
+        list(table), levels, pd.Series(center, names), pd.Series(spread, names), aside
+    )
     return columns, encoded
 
 

@@ -39,12 +39,19 @@ class FewestErrors:
 
     def rule(self, start: pd.Series) -> Rule:
         """Solve, and recount. `start` holds weights in the user's orientation to fall back on."""
-        training, deadline = self.training, time.monotonic() + self.seconds
+        training = self.training
+        outcome, best = Outcome(math.inf, 0.0, False, "none", "the solver found no rule"), None
+        guesses = [start[training.z.columns] * (-1 if training.flipped else 1)]
+        if len(set(training.high)) == 2:
+            outcome, best = self._search(outcome, guesses)
+        return self._recounted(outcome, best, guesses)
+
+    def _search(self, outcome: Outcome, guesses: list[pd.Series]) -> tuple[Outcome, _Plane | None]:
+        """Solve until the rows that the solver calls right can really be parted."""
+        training, deadline, best = self.training, time.monotonic() + self.seconds, None
         goal = models.Misclassified(self.epsilon, self._oriented_costs)
         model = training.model(goal, self.normalization)
         block, model.cuts = model.rule, pyo.ConstraintList()
-        guesses = [start[training.z.columns] * (-1 if training.flipped else 1)]
-        outcome, best = Outcome(math.inf, 0.0, False, "none", "the solver found no rule"), None
         for _ in range(_MAX_CUTS):
             try:
                 outcome = self.solve(model)
@@ -56,7 +63,10 @@ class FewestErrors:
             if best is not None or time.monotonic() > deadline:
                 break
             model.cuts.add(sum(block.wrong[j] for j in np.flatnonzero(claimed).tolist()) >= 1)
+        return outcome, best
 
+    def _recounted(self, outcome: Outcome, best: _Plane | None, guesses: list[pd.Series]) -> Rule:
+        training = self.training
         bound = max(outcome.bound, 0.0)
         if all(float(cost).is_integer() for cost in self.costs):
             bound = math.ceil(bound - 1e-6)
@@ -91,7 +101,9 @@ class FewestErrors:
             weights = pd.Series(0.0, self.training.z.columns)
             cutoff = self.epsilon / 2 + (-1 if high[right].all() else 1)
         else:
-            model = self.training.take(right).model(models.Overlap(self.epsilon), self.normalization)
+            model = self.training.take(right).model(
+                models.Overlap(self.epsilon), self.normalization
+            )
             if self.solve(model).objective > self.epsilon * 1e-3:
                 return None
             weights, cutoff = weights_of(model.rule), model.rule.cutoff.value

@@ -1,34 +1,38 @@
 """Pictures of efficiency scores and of discriminant scores."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
 
+if TYPE_CHECKING:
+    from deada.two_stage import DEADA
+
 _MOST_BARS = 30
 
 
-def plot_scores(
-    scores: pd.Series, groups: pd.Series, predicted: pd.Series, band: tuple[float, float]
-) -> Figure:
-    """A strip of stage-1 scores for each group, over the band in which they overlap."""
-    labels = sorted(set(groups), reverse=True)
+def plot_scores(fit: "DEADA", names: Sequence[object]) -> Figure:
+    """A strip of stage-1 scores for G1 and for G2, over the band in which they overlap."""
+    scores, in_g1 = fit.scores_, (fit.groups_ == fit.classes_[1]).to_numpy()
     # Spread by the golden ratio, so that neighbours in score do not hide one another.
     height = 0.6 * (scores.rank(method="first").to_numpy() * 0.618034 % 1 - 0.5)
-    height += (groups == labels[1]).to_numpy()
-    wrong = groups.to_numpy() != predicted.to_numpy()
+    height += ~in_g1
+    wrong = (fit.groups_ != fit.predicted_).to_numpy()
     size = 24 if len(scores) <= 300 else 8
-    low, high = band
+    low, high = fit.band_
     with canvas(2.8) as (figure, axes):
         name = "overlap band" if low <= high else "gap between the groups"
         axes.axvspan(low, high, facecolor=GREY, edgecolor=GREY, alpha=0.45, label=name)
-        colours = np.where(groups == labels[0], BLUE, ORANGE)
+        colours = np.where(in_g1, BLUE, ORANGE)
         axes.scatter(scores, height, s=size, c=colours, linewidths=0, alpha=0.85)
         if wrong.any():
-            ring = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.8}
+            ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.8}
             axes.scatter(scores[wrong], height[wrong], 3 * size, label="misclassified", **ring)
-        label_rows(axes, [f"{label} ({(groups == label).sum()})" for label in labels])
+        label_rows(axes, [f"{names[0]} ({in_g1.sum()})", f"{names[1]} ({(~in_g1).sum()})"])
         axes.set_xlabel("Stage-1 score")
         figure.legend(loc="outside upper right", ncols=2)
     return figure

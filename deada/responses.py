@@ -1,4 +1,4 @@
-"""Joins a model over scaled data to the sensitivity layer, which sees tables in the user's units."""
+"""Joins a model over scaled data to the sensitivity layer, which works in the user's units."""
 
 from dataclasses import dataclass
 

@@ -1,8 +1,6 @@
 """Two-stage DEA-DA (Sueyoshi 2004) as a scikit-learn classifier."""
 
 from collections.abc import Hashable, Sequence
-from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -93,7 +91,12 @@ class DEADA(Classifier):
         stage2 = self._stage2(training.take(inside[training.rows]), stage1, costs)
 
         self._remember(training.columns, classes)
-        self.stage1_, self.stage2_, self.overlap_, self.band_ = stage1, stage2, stage1.objective, band
+        self.stage1_, self.stage2_, self.overlap_, self.band_ = (
+            stage1,
+            stage2,
+            stage1.objective,
+            band,
+        )
         self.scores_ = pd.Series(scores, encoded.index, name="score")
         self.groups_ = pd.Series(classes[in_g1.astype(int)], encoded.index, name="group")
         self.zone_ = pd.Series(np.where(inside, "overlap", "clear"), encoded.index, name="zone")
@@ -121,7 +124,7 @@ class DEADA(Classifier):
         """Each training row's stage-1 score, by group, with the overlap band."""
         from deada.plots import plot_scores
 
-        return plot_scores(self.scores_, self.groups_, self.predicted_, self.band_)
+        return plot_scores(self, list(self.classes_[::-1]))
 
     def _prepare(self, X: Any, y: Any) -> tuple[Training, pd.DataFrame, np.ndarray, np.ndarray]:
         check_positive("epsilon", self.epsilon)
@@ -143,9 +146,9 @@ class DEADA(Classifier):
         kept, m = self._kept(training), training.z.shape[1]
         count = m if self.n_variables is None else self.n_variables
         least, most = max(len(kept), 1), len(training.columns.center)
-        if not isinstance(count, Integral) or not least <= count <= most:
+        if not isinstance(count, int | np.integer) or not least <= count <= most:
             raise DataError(f"n_variables must be a whole number from {least} to {most}.")
-        count = min(count, m)
+        count = min(int(count), m)
         if count * self.epsilon > 1:
             raise DataError(f"epsilon is too large: {count} weights of that size exceed 1.")
         return training.model(models.Overlap(self.epsilon), models.L1(self.epsilon, count, kept))

@@ -37,7 +37,9 @@ class Noise:
         if isinstance(self.distribution, str):
             check_choice("distribution", self.distribution, _NAMED)
         elif not hasattr(self.distribution, "inv") or len(self.distribution) != 1:
-            raise DataError("distribution must be a name, or a chaospy distribution of one variable.")
+            raise DataError(
+                "distribution must be a name, or a chaospy distribution of one variable."
+            )
         name, size = self._size
         try:
             sizes = np.asarray(list(size.values()) if isinstance(size, Mapping) else size, float)
@@ -63,7 +65,9 @@ class Noise:
         if size.shape == (len(response.factors),):
             size = size[response.factor_of]
         if size.shape not in [(), response.nominal.shape] or np.isnan(size).any():
-            raise DataError(f"{name} must be one number, one for each factor, or one for each value.")
+            raise DataError(
+                f"{name} must be one number, one for each factor, or one for each value."
+            )
         return np.where(response.exact, 0.0, size * response.nominal if name == "cov" else size)
 
     def quantile(self) -> Callable[[np.ndarray], np.ndarray]:

@@ -84,7 +84,9 @@ class Response:
         return result
 
     def __repr__(self) -> str:
-        return f"Response({self.output} of {self.nominal.size} values in {len(self.factors)} factors)"
+        return (
+            f"Response({self.output} of {self.nominal.size} values in {len(self.factors)} factors)"
+        )
 
 
 @dataclass(frozen=True)

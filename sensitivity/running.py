@@ -3,26 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any
 
 from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from deada.models.errors import DataError
-
 _WORTH_PROCESSES = 5.0  # seconds of work; a new process spends two or three on imports
-
-
-def check_whole(name: str, value: object, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise DataError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-
-
-def check_jobs(n_jobs: object) -> None:
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise DataError(f"The number of jobs must be positive, or -1 for all cores, not {n_jobs!r}.")
 
 
 def run_blocks(

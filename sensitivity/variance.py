@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,11 +15,12 @@ from deada.models.errors import DataError, SolveError
 from deada.sensitivity.design import Design, design_for, stream
 from deada.sensitivity.noise import Noise
 from deada.sensitivity.response import Evaluation, Response
-from deada.sensitivity.running import check_jobs, check_whole, progress_bar, run_blocks
+from deada.sensitivity.running import progress_bar, run_blocks
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MAX_SAMPLES = 2**20
 _VALUES_PER_BLOCK = 2**20
 _COLUMNS = ["S1", "S1_conf", "ST", "ST_conf"]
 
@@ -83,13 +85,13 @@ def sobol(
     It costs n × (factors + 2) solves. Any n works, and powers of two converge best. A seed gives
     the same numbers whatever `n_jobs` is. The `progress` bar shows by default in a terminal.
     """
-    check_whole("The number of samples", n, 2)
-    check_whole("seed", seed, 0)
-    check_jobs(n_jobs)
+    check_run(n, seed, n_jobs)
     noise = noise or Noise()
     design = design_for(response, noise)
     if len(design.noisy) == 0:
-        raise NoVarianceError("There is no variance: no value has noise. Where values are 0, use sd=.")
+        raise NoVarianceError(
+            "There is no variance: no value has noise. Where values are 0, use sd=."
+        )
     nominal = float(response(response.nominal)[0])
 
     # Blocks depend on the problem alone, and each starts afresh, so workers cannot change a digit.
@@ -113,6 +115,15 @@ def sobol(
     indices.iloc[design.noisy] = _analyze(y, len(design.noisy), seed)
     mean, sd = float(plain.mean()), float(plain.std(ddof=1))
     return SobolResult(indices, response.output, nominal, mean, sd, noise, n, seed, dict(routes))
+
+
+def check_run(n: int, seed: int, n_jobs: int) -> None:
+    if not isinstance(n, Integral) or not 2 <= n <= MAX_SAMPLES:
+        raise DataError(f"The number of samples must be from 2 to {MAX_SAMPLES:,}, not {n!r}.")
+    if not isinstance(seed, Integral) or seed < 0:
+        raise DataError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+    if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
+        raise DataError(f"The number of jobs must be positive, or -1 for all, not {n_jobs!r}.")
 
 
 def _solve_block(response: Response, design: Design, alpha: np.ndarray) -> Evaluation:

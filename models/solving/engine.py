@@ -10,13 +10,13 @@ import pyomo.environ as pyo
 from scipy import sparse
 
 from deada.models.errors import SolveError
+from deada.models.solving.declared import Signs
 from deada.models.solving.highs import Highs
 from deada.models.solving.kernel.layout import locate
 from deada.models.solving.kernel.runner import Kernel
 from deada.models.solving.named import solve_named
 from deada.models.solving.outcome import Detour, Limits, Outcome
 from deada.models.solving.program import Compiled, compile_model
-from deada.models.solving.declared import Signs
 
 
 def solve(

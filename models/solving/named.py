@@ -70,7 +70,7 @@ _STOPPED = Ended.maxTimeLimit, Ended.maxIterations, Ended.maxEvaluations, Ended.
 
 
 def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "") -> Outcome:
-    """Solve with a solver's name or a Pyomo solver object, and load the solution if there is one."""
+    """Solve with a solver's name or a Pyomo solver object, and load the solution."""
     name, interface = _interface(solver, limits)
     results = interface.solve(model, load_solutions=False)
     ended = results.solver.termination_condition
@@ -85,7 +85,9 @@ def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "")
 
     objective = objective_of(model)
     value = pyo.value(objective)
-    bound = results.problem.lower_bound if objective.is_minimizing() else results.problem.upper_bound
+    bound = (
+        results.problem.lower_bound if objective.is_minimizing() else results.problem.upper_bound
+    )
     if optimal:
         bound = value
     elif bound is None:

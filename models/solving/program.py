@@ -50,7 +50,9 @@ class Program:
     def split(self, numbers: np.ndarray) -> Arrays:
         """Name the pieces of a vector laid out like `base`."""
         bounds = self.n_rows + self.n_columns
-        return Arrays(*np.split(numbers, np.cumsum([len(self.row), self.n_columns, bounds, bounds])))
+        return Arrays(
+            *np.split(numbers, np.cumsum([len(self.row), self.n_columns, bounds, bounds]))
+        )
 
     def at(self, params: np.ndarray) -> Arrays:
         return self.split(self.base + self.slope @ params)

@@ -124,7 +124,7 @@ def lay_out(program: Program, declared: Declared) -> Layout:
     # While a sign is open, x⁺/floor⁺ + x⁻/floor⁻ ≥ 1 is all that is left of the two floors.
     hull = floor[:, :2].min(axis=1)
     dense_matrix, dense_upper = base[: np.prod(shape)].reshape(shape), base[-sum(shape) :]
-    for i in np.flatnonzero(hull):
+    for i in np.flatnonzero(hull).tolist():
         dense_matrix[2 * i : 2 * i + 2, len(rows) + i] = hull[i] / floor[i, :2]
     dense_upper[len(rows) : len(rows) + m] = np.inf
 

@@ -94,7 +94,7 @@ class Kernel:
     def _data(self, lanes: int) -> Data:
         layout = self.layout
         numbers = np.repeat(layout.base[:, None], lanes, axis=1)
-        sizes = [np.prod(layout.shape), layout.shape[0], sum(layout.shape)]
+        sizes = [int(np.prod(layout.shape)), layout.shape[0], sum(layout.shape)]
         matrix, cost, lower, upper = np.split(numbers, np.cumsum(sizes))
         lps = LP(matrix.reshape(*layout.shape, lanes), cost, lower, upper)
         slope = layout.slope

@@ -232,7 +232,9 @@ def _enter(choices: Choices, pattern: np.ndarray, lp: LP) -> None:
             column, state = n_rows + 2 * i + sign, 1 << sign
             lp.lower[column] = choices.floor[i, sign] if pattern[i] == state else 0.0
             lp.upper[column] = choices.cap[i, sign] if pattern[i] & state else 0.0
-        lp.lower[choices.first_hull + i] = choices.hull[i] if pattern[i] == PLUS | MINUS else -np.inf
+        lp.lower[choices.first_hull + i] = (
+            choices.hull[i] if pattern[i] == PLUS | MINUS else -np.inf
+        )
 
 
 @inline

@@ -1,0 +1,1 @@
+"""Tables as people save them: `grid` reads cells, `cells` types them, `table` finds the header."""

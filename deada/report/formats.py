@@ -1,0 +1,47 @@
+"""Results as plain text, CSV and JSON."""
+
+from typing import Any
+
+import pandas as pd
+
+from deada.efficiency import Efficiency
+
+
+def efficiency_record(efficiency: Efficiency) -> dict[str, Any]:
+    return {
+        "efficient": ids(efficiency.efficient),
+        "score": named(efficiency.score),
+        "slacks": {str(unit): named(row) for unit, row in efficiency.slacks.iterrows()},
+        "targets": {str(unit): named(row) for unit, row in efficiency.targets.iterrows()},
+        "peers": {str(unit): named(row[row > 0]) for unit, row in efficiency.peers.iterrows()},
+    }
+
+
+def ids(chosen: pd.Series) -> list[str]:
+    return [str(name) for name in chosen.index[chosen]]
+
+
+def named(values: pd.Series) -> dict[str, float]:
+    return {str(name): float(value) for name, value in values.items()}
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
+
+    def inert(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+
+    safe = table.map(inert).rename(index=inert, columns=inert)
+    return str(safe.to_csv(index_label=inert(table.index.name or "unit"), lineterminator="\n"))
+
+
+def to_text(table: pd.DataFrame) -> str:
+    """Aligned columns for a terminal: floats to three decimals, and never a line broken."""
+    columns = [[str(table.index.name or ""), *map(str, table.index)]]
+    for name, column in table.items():
+        cells = column.map("{:z.3f}".format if column.dtype.kind == "f" else str)
+        width = max(len(str(name)), *map(len, cells)) if column.dtype.kind in "fi" else 0
+        columns.append([cell.rjust(width) for cell in [str(name), *cells]])
+    widths = [max(map(len, column)) for column in columns]
+    rows = ("  ".join(map(str.ljust, row, widths)) for row in zip(*columns, strict=True))
+    return "\n".join(row.rstrip() for row in rows)

@@ -1,0 +1,50 @@
+import ast
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import deada
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = {"deada": "deada", "models": "deada/models", "sensitivity": "deada/sensitivity"}
+
+
+def test_the_wheel_holds_every_module_and_data_file(tmp_path):
+    source = tmp_path / "source"
+    clutter = shutil.ignore_patterns(".*", "__pycache__", "build", "*.egg-info")
+    shutil.copytree(ROOT, source, symlinks=True, ignore=clutter)
+    expected = {
+        f"{target}/{path.relative_to(source / folder).as_posix()}"
+        for folder, target in FOLDERS.items()
+        for path in (source / folder).rglob("*.*")
+    }
+    subprocess.run([sys.executable, "-m", "build", "-n", source], check=True, capture_output=True)
+    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected
+
+
+@pytest.mark.parametrize(
+    ("folder", "allowed"),
+    [("models", ("deada.models",)), ("sensitivity", ("deada.models", "deada.sensitivity"))],
+)
+def test_imports_run_one_way(folder, allowed):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                name = getattr(node, "module", node.names[0].name)
+                assert not name.startswith("deada") or name.startswith(allowed), path
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, deada.cli; deada.cli.main(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "study" in loaded and not {"numpy", "pandas", "pyomo"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("package", [deada, deada.models, deada.sensitivity])
+def test_every_public_name_loads(package):
+    assert all(getattr(package, name) for name in package.__all__)
