@@ -30,12 +30,16 @@ def fold(name: object) -> str:
     return " ".join(str(name).split()).casefold()
 
 
+def _words(name: object) -> str:
+    return fold(str(name).replace("_", " "))
+
+
 def find_name(name: Hashable, known: Iterable[Hashable], what: str = "column") -> Hashable:
-    """`name` as `known` spells it; letter case and stray spaces matter only if they must."""
+    """`name` as `known` spells it; case, spaces and underscores matter only if they must."""
     known = list(known)
     if name in known:
         return name
-    alike = [each for each in known if fold(each) == fold(name)]
+    alike = [each for each in known if _words(each) == _words(name)]
     if len(alike) != 1:
         raise unknown(what, name, known)
     return alike[0]

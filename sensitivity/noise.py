@@ -72,7 +72,7 @@ class Noise:
 
     def quantile(self) -> Callable[[np.ndarray], np.ndarray]:
         """The function from uniform numbers on (0, 1) to α."""
-        import chaospy
+        from deada.sensitivity.chaos import chaospy
 
         law = self.distribution
         if isinstance(law, str):

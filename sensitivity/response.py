@@ -31,7 +31,7 @@ class Response:
     factors: list[Hashable]
     factor_of: np.ndarray
     exact: np.ndarray
-    output: str
+    output: Any  # a name, or a list of names if each draw gives several outputs
     thread_safe: bool = False
     rows: pd.Index | None = None  # of a table
 
@@ -78,7 +78,7 @@ class Response:
             raise DataError(f"Draw {k} holds a value of {name!r} that is not finite.")
         result = self.evaluate(draws)
         if not np.isfinite(result.values).all():
-            k = int(np.isfinite(result.values).argmin())
+            k = np.argwhere(~np.isfinite(result.values))[0, 0]
             at = np.array2string(draws[k].ravel(), threshold=12, max_line_width=200)
             raise SolveError(f"The output {self.output} is {result.values[k]} at {at}.")
         return result

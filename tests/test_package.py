@@ -48,3 +48,8 @@ def test_help_loads_no_heavy_library():
 @pytest.mark.parametrize("package", [deada, deada.models, deada.sensitivity])
 def test_every_public_name_loads(package):
     assert all(getattr(package, name) for name in package.__all__)
+
+
+def test_noise_leaves_logging_alone():
+    code = "import logging, deada; deada.sensitivity.Noise().quantile(); print(logging.root)"
+    assert b"WARNING" in subprocess.check_output([sys.executable, "-c", code])

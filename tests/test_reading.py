@@ -46,7 +46,7 @@ def test_files_as_people_save_them(read, text):
     pd.testing.assert_frame_equal(read(text, id=" Branch"), EXPECTED)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(read, encoding):
     pd.testing.assert_frame_equal(read(CLEAN, encoding), EXPECTED)
 

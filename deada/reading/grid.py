@@ -7,13 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
 from deada.checks import find_name
 from deada.models.errors import DataError
 
 _WORKBOOKS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", *(f"cp{n}" for n in range(1250, 1257))
 _SEPARATORS = "\t;|,"  # on a tie the comma loses, as it is also a decimal mark
 
 
@@ -24,7 +25,7 @@ class Grid(NamedTuple):
     separator: str = ""
 
 
-def read_grids(path: Path, sheet: str | None) -> dict[str, Grid]:
+def read_grids(path: Path, sheet: str | None, encoding: str | None) -> dict[str, Grid]:
     """The one grid of a text file, or of the chosen sheet, or else one for each sheet."""
     try:
         content = path.read_bytes()
@@ -34,26 +35,37 @@ def read_grids(path: Path, sheet: str | None) -> dict[str, Grid]:
         return _sheets(content, sheet)
     if sheet is not None:
         raise DataError("A text file has no sheets.")
-    return {"": _text(content)}
+    return {"": _text(content, encoding)}
 
 
 def _sheets(content: bytes, sheet: str | None) -> dict[str, Grid]:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
         if sheet is not None:
             names = [str(find_name(sheet, names, "sheet"))]
-        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
+            for name in names
+        }
     except CalamineError as error:
         raise DataError(f"This is not a workbook that can be read ({error}).") from error
     return {name: Grid(_tidy(enumerate(rows, 1))) for name, rows in sheets.items()}
 
 
-def _text(content: bytes) -> Grid:
-    decoded = charset_normalizer.from_bytes(content).best()
-    if decoded is None:
-        raise DataError("This is not a text file. Save it as CSV or as an .xlsx workbook.")
-    text = str(decoded)
+def _text(content: bytes, encoding: str | None) -> Grid:
+    try:
+        encoding = (
+            encoding
+            or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
+                "encoding"
+            ]
+        )
+        text = content.decode(encoding or "utf-8")
+    except (UnicodeError, LookupError) as error:
+        raise DataError(
+            f"This cannot be read as text ({error}). Save it as CSV or .xlsx."
+        ) from error
     separator = max(_SEPARATORS, key=lambda each: _even_rows(text, each))
     reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
     try:

@@ -25,17 +25,18 @@ def read_table(
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV or Excel file. The column `id` becomes the index.
 
-    `columns` reads only those, so faults in the others do not matter. `sheet` and `decimal`
-    ("." or ",") settle what the file leaves open. No row is dropped: a gap or a word among
+    `columns` reads only those, so faults in the others do not matter. `sheet`, `decimal` ("." or
+    ",") and `encoding` settle what the file leaves open. No row is dropped: a gap or a word among
     numbers, a repeated id or a row of totals raises `DataError`, with its place.
     """
     try:
         if decimal is not None:
             check_choice("decimal mark", decimal, MARKS)
-        grid = _choose(read_grids(Path(path), sheet), id)
+        grid = _choose(read_grids(Path(path), sheet, encoding), id)
         cells, lines = _columns(grid, id)
         id = None if id is None else str(find_name(id, cells))
         names = cells if columns is None else [str(find_name(name, cells)) for name in columns]

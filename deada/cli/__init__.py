@@ -1,0 +1,35 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import io
+import sys
+
+import typer
+
+from deada.cli import dea, study
+from deada.models.errors import DataError, SolveError
+
+app = typer.Typer(
+    help="Efficiency (DEA), a rule between the groups (DEA-DA), and what moves their overlap.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+for command in (study.study, dea.dea):
+    app.command()(command)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command. The status is 2 for bad input and 1 for a solver's failure."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the script of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return app(arguments or ["--help"], prog_name="deada", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        status, message = 2, error.format_message()
+    except (DataError, SolveError) as error:
+        status, message = 2 if isinstance(error, DataError) else 1, str(error)
+    print("deada:", " ".join(message.splitlines()), file=sys.stderr)
+    return status

@@ -1,0 +1,48 @@
+"""Options that several commands take, and the table they describe."""
+
+import csv
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import deada
+
+
+def option(help: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar)
+
+
+Id = Annotated[str | None, option("The column that names the rows.", "--id", metavar="COL")]
+Inputs = Annotated[str | None, option("DEA inputs.", metavar="A,B")]
+Outputs = Annotated[str | None, option("DEA outputs.", metavar="C,D")]
+Sheet = Annotated[str | None, option("The sheet, if several hold tables.", metavar="NAME")]
+Decimal = Annotated[str | None, option("The decimal mark, if in doubt.", metavar=".|,")]
+Solver = Annotated[str, option("auto (the fastest exact route), highs, glpk, ...", metavar="NAME")]
+File = Annotated[Path, typer.Argument(help="CSV or Excel.")]
+Encoding = Annotated[
+    str | None, option("The file's encoding, if names look wrong.", metavar="NAME")
+]
+Group = Annotated[str | None, option("A column with the group labels.", metavar="COL")]
+Variables = Annotated[
+    str | None, option("With --group; by default the other columns.", metavar="A,B")
+]
+Scale = Annotated[Literal["std", "none"], option("Standardise the columns, or not.")]
+Seed = Annotated[int, option("The seed of the random numbers.")]
+Effort = Annotated[float, option("Bounds each search; 1 is about ten seconds.")]
+Jobs = Annotated[int, option("How many cores to use; -1 is all.", metavar="N")]
+Format = Annotated[Literal["table", "csv", "json"], option("How to print.")]
+
+
+def names(listed: str | None) -> Any:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    if listed is None:
+        return None
+    return [name.strip() for name in next(csv.reader([listed], skipinitialspace=True)) if name]
+
+
+def read(file: Path, id: str | None, columns: Any, *settled: str | None) -> Any:
+    """The table, with rows numbered from 1 if there is no id."""
+    options = dict(zip(("sheet", "decimal", "encoding"), settled, strict=True))
+    table = deada.read_table(file, id, columns=columns, **options)
+    return table if id is not None else table.set_axis(range(1, len(table) + 1))
