@@ -9,17 +9,27 @@ import pandas as pd
 from deada.models.errors import DataError, unknown
 
 
+class _NotACell(DataError, TypeError):
+    """scikit-learn expects a TypeError here."""
+
+
 def as_table(data: Any) -> pd.DataFrame:
     """A DataFrame with at least one row and one column, and no repeated column."""
+    if hasattr(data, "tocsr"):
+        raise DataError("A sparse matrix is not supported. Pass a dense table.")
     if not isinstance(data, pd.DataFrame):
         try:
-            data = pd.DataFrame(data) if np.ndim(data) == 2 or isinstance(data, dict) else None
+            cells = data if isinstance(data, dict | list) else np.asarray(data)
+            data = pd.DataFrame(cells) if isinstance(cells, dict) or np.ndim(cells) == 2 else None
         except ValueError:
             data = None
         if data is None:
-            raise DataError("Expected a table with rows and columns, such as a DataFrame.")
+            raise DataError("Expected a table with rows and columns. Reshape your data into one.")
     if data.empty:
-        raise DataError(f"The table is empty: {len(data)} rows and {data.shape[1]} columns.")
+        lack = "sample" if len(data) == 0 else "feature"
+        raise DataError(
+            f"Empty table: 0 {lack}(s) (shape={data.shape}) while a minimum of 1 is required."
+        )
     if data.columns.has_duplicates:
         raise DataError(f"Column {data.columns[data.columns.duplicated()][0]!r} appears twice.")
     return data
@@ -59,7 +69,9 @@ def find_columns(table: pd.DataFrame, names: Any, role: str) -> list[Hashable]:
 def numbers(table: pd.DataFrame) -> pd.DataFrame:
     """The table as finite floats."""
     for name, kind in table.dtypes.items():
-        if kind.kind in "mMc":
+        if kind.kind == "c":
+            raise DataError(f"Complex data not supported, as in column {name!r}.")
+        if kind.kind in "mM":
             raise DataError(f"Column {name!r} holds {kind} values, not real numbers.")
     try:
         values = table.to_numpy(float)
@@ -72,6 +84,11 @@ def numbers(table: pd.DataFrame) -> pd.DataFrame:
 
 def bad_cell(table: pd.DataFrame, row: int, column: int) -> DataError:
     cell = table.iat[row, column]
+    if not pd.api.types.is_scalar(cell):
+        return _NotACell(
+            f"Row '{table.index[row]}', column {table.columns[column]!r} holds a "
+            f"{type(cell).__name__}, but each argument must be a string or a number."
+        )
     fault = "is empty (NaN)" if pd.isna(cell) else f"holds '{cell}', which is not a finite number"
     return DataError(
         f"Row '{table.index[row]}', column {table.columns[column]!r} {fault}. "

@@ -33,6 +33,10 @@ class Columns:
     def used(self) -> list[Hashable]:
         return [name for name in self.center.index if name not in self.aside]
 
+    def encoded_as(self, name: Hashable) -> list[Hashable]:
+        """What one of the given columns becomes."""
+        return list(_dummies(name, self.levels[name])) if name in self.levels else [name]
+
     def encode(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table as floats in the user's units. Columns are matched by name."""
         found = [find_name(name, table.columns) for name in self.given]
@@ -42,7 +46,7 @@ class Columns:
         values = (encoded.to_numpy() - self.center.to_numpy()) / self.scale.to_numpy()
         return pd.DataFrame(values, encoded.index, encoded.columns)
 
-    def without_empty_directions(self, encoded: pd.DataFrame, in_g1: np.ndarray) -> "Columns":
+    def without_empty_directions(self, encoded: pd.DataFrame, label: np.ndarray) -> "Columns":
         """Set aside each column that would let a rule give nearly every row the same score."""
         aside = dict(self.aside)
         basis: list[Hashable] = []
@@ -50,7 +54,7 @@ class Columns:
         for name, x in zip(encoded.columns, encoded.to_numpy().T, strict=True):
             if name in aside:
                 continue
-            if (flag := _one_group_value(x, in_g1)) is not None:
+            if (flag := _one_group_value(x, label)) is not None:
                 aside[name] = f"it has two values, and {flag:g} is found in one group only"
                 continue
             rest = (x - x.mean()) / x.std()
@@ -75,6 +79,8 @@ def find_levels(table: pd.DataFrame) -> dict[Hashable, list[str]]:
                     f"Column {name!r} has different text in every row. "
                     "Make it the id, or leave it out."
                 )
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                counts = counts.reindex(column.cat.categories.astype(str), fill_value=0)
             levels[name] = sorted(counts.index, key=lambda level: (-counts[level], level))
     return levels
 
@@ -116,6 +122,10 @@ def learn_columns(table: pd.DataFrame, scale: str, epsilon: float) -> tuple[Colu
     return columns, encoded
 
 
+def _dummies(name: Hashable, levels: list[str]) -> dict[Hashable, str]:
+    return {f"{name}={level}": level for level in levels[1:] or levels}
+
+
 def _encode(table: pd.DataFrame, levels: dict[Hashable, list[str]]) -> pd.DataFrame:
     if not levels:
         return numbers(table)
@@ -132,20 +142,20 @@ def _encode(table: pd.DataFrame, levels: dict[Hashable, list[str]]) -> pd.DataFr
                 f"Row '{new.idxmax()}', column {name!r} holds {text[new].iloc[0]!r}, a category "
                 "that the rule was not fitted on."
             )
-        for level in levels[name][1:] or levels[name]:
-            parts.append((f"{name}={level}", (text == level).to_numpy(float)))
+        for dummy, level in _dummies(name, levels[name]).items():
+            parts.append((dummy, (text == level).to_numpy(float)))
     names, values = zip(*parts, strict=True)
     if len(set(names)) < len(names):
         raise DataError("A category and a column have the same name. Rename the column.")
     return pd.DataFrame(np.column_stack(values), table.index, list(names))
 
 
-def _one_group_value(x: np.ndarray, in_g1: np.ndarray) -> float | None:
+def _one_group_value(x: np.ndarray, label: np.ndarray) -> float | None:
     """The value of a two-valued column that one group alone has, while both share the other."""
     values = np.unique(x)
     if len(values) != 2:
         return None
-    alone = [value for value in values if len(set(in_g1[x == value])) == 1]
+    alone = [value for value in values if len(set(label[x == value])) == 1]
     return float(alone[0]) if len(alone) == 1 else None
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
 
 if TYPE_CHECKING:
-    from deada.two_stage import DEADA
+    from deada.estimators.two_stage import DEADA
 
 _MOST_BARS = 30
 

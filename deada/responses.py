@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from deada.estimators.training import Training
 from deada.models.solving.engine import Resolver
 from deada.sensitivity.response import Evaluation, Response
-from deada.training import Training
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def table_response(
 ) -> Response:
     """The optimum of `resolver`, whose Params are `training.z`, as a function of `encoded`."""
     x, columns = encoded.to_numpy(), training.columns
-    used = encoded.columns.get_indexer(training.z.columns)
+    used = encoded.columns.get_indexer(training.variables)
     cells = (training.rows[:, None] * x.shape[1] + used).ravel()
     center, scale = (
         np.tile(each.to_numpy()[used], len(x)) for each in (columns.center, columns.scale)

@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from deada.checks import as_table, find_columns, find_name
-from deada.classifier import read_labels
-from deada.columns import is_categorical
-from deada.efficiency import Efficiency, dea
+from deada.checks import as_table
+from deada.efficiency import Efficiency
+from deada.estimators.labels import position, read_labels
+from deada.estimators.two_stage import DEADA
+from deada.groups import label_rows
 from deada.models.errors import DataError, DataWarning, check_choice
 from deada.sensitivity import Noise, NoVarianceError, SobolResult, sobol
 from deada.sensitivity.noise import DEFAULT_COV
 from deada.sensitivity.variance import check_run
-from deada.two_stage import DEADA
 
 SAMPLES = {"shared": 4096, "independent": 1024}
 
@@ -83,22 +82,14 @@ def study(
     check_choice("kind of noise", noise, ["both", *SAMPLES])
     noises = [Noise(cov, draws) for draws in SAMPLES if noise in ("both", draws)]
     check_run(2 if samples is None else samples, seed, n_jobs)
-    check_roles(inputs, outputs, group, variables, positive)
-    table, efficiency = as_table(table), None
-    notes: list[str] = []
-    if group is None:
-        efficiency = dea(table, inputs or [], outputs or [], solver=solver)
-        X, y = table[efficiency.inputs + efficiency.outputs], efficiency.efficient
-        groups = "efficient", "inefficient"
-        if y.all():
-            raise DataError(
-                f"All {len(y)} units are efficient, so there are no two groups to tell apart. "
-                "Use more units, or fewer inputs and outputs."
-            )
-    else:
-        group = find_name(group, table.columns)
-        y, groups = _given_groups(table, group, positive)
-        X, notes = _variables(table, group, variables)
+    if group is not None and inputs is not None:
+        raise DataError("Name the inputs and the outputs, or the group column, but not both.")
+    if group is None and positive is not None:
+        raise DataError("The positive label goes with a group column.")
+    X, y, efficiency, notes = label_rows(as_table(table), inputs, outputs, group, variables, solver)
+    groups = "efficient", "inefficient"
+    if efficiency is None:
+        y, groups = _given_groups(X, y, positive)
 
     classifier = DEADA(scale=scale, solver=solver, effort=effort)
     results = {}
@@ -121,48 +112,16 @@ def study(
     return Study(title, efficiency, classifier, groups, results, notes, options)
 
 
-def check_roles(inputs: Any, outputs: Any, group: Any, variables: Any, positive: Any) -> None:
-    """The groups come from DEA or from a column, and never from both."""
-    if group is None and (inputs is None or outputs is None):
-        raise DataError("Name the inputs and the outputs, or else the group column.")
-    if group is None and (variables is not None or positive is not None):
-        raise DataError("The variables and the positive label go with a group column.")
-    if group is not None and (inputs is not None or outputs is not None):
-        raise DataError("Name the inputs and the outputs, or the group column, but not both.")
-
-
 def _given_groups(
-    table: pd.DataFrame, group: Hashable, positive: Any
+    table: pd.DataFrame, y: pd.Series, positive: Any
 ) -> tuple[pd.Series, tuple[str, str]]:
+    """Whether each row is in G1, and names for G1 and G2."""
+    group = y.name
     try:
-        classes, in_g1 = read_labels(table, table[group])
+        classes, label = read_labels(table, y)
     except DataError as error:
         raise DataError(f"Column {group!r}: {error}") from None
-    g2, g1 = classes.tolist()
-    if positive is not None and find_name(positive, [g2, g1], "group") == g2:
-        g1, g2, in_g1 = g2, g1, ~in_g1
+    high = 1 if positive is None else position(positive, classes)
+    g1, g2 = classes[[high, 1 - high]].tolist()
     first, second = (each if isinstance(each, str) else f"{group} = {each}" for each in (g1, g2))
-    return pd.Series(in_g1, table.index), (first, second)
-
-
-def _variables(
-    table: pd.DataFrame, group: Hashable, variables: Any
-) -> tuple[pd.DataFrame, list[str]]:
-    """The named columns, or else all that describe the rows rather than name or number them."""
-    if variables is not None:
-        names = find_columns(table, variables, "variable")
-        if group in names:
-            raise DataError(f"Column {group!r} is both the group and a variable.")
-        return table[names], []
-    others = table.drop(columns=[group])
-    names = [name for name, column in others.items() if _identifies(column)]
-    notes = [f"Column {name!r} is left out: it only names or numbers the rows." for name in names]
-    return others.drop(columns=names), notes
-
-
-def _identifies(column: pd.Series) -> bool:
-    if is_categorical(column):
-        return bool(column.nunique() > max(0.9 * len(column), 3) or column.isna().all())
-    if column.dtype.kind not in "iuf" or len(column) < 10:
-        return False
-    return bool(column.min() in (0, 1) and (np.diff(np.sort(column)) == 1).all())
+    return pd.Series(label == high, table.index), (first, second)

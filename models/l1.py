@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import pyomo.environ as pyo
 
@@ -12,10 +13,10 @@ from deada.models.solving.declared import SignChoice, Signs
 
 def _split(b: pyo.Block) -> None:
     """λ = λ⁺ − λ⁻ with λ⁺, λ⁻ ≥ 0."""
-    b.plus = pyo.Var(b.variables, within=pyo.NonNegativeReals)
-    b.minus = pyo.Var(b.variables, within=pyo.NonNegativeReals)
-    b.split = rows({i: b.weight[i] == b.plus[i] - b.minus[i] for i in b.variables})
-    b.length = pyo.Expression(expr=sum(b.plus[i] + b.minus[i] for i in b.variables))
+    b.plus = pyo.Var(b.weight.index_set(), within=pyo.NonNegativeReals)
+    b.minus = pyo.Var(b.weight.index_set(), within=pyo.NonNegativeReals)
+    b.split = rows({i: b.weight[i] == b.plus[i] - b.minus[i] for i in b.weight})
+    b.length = pyo.Expression(expr=sum(b.plus[i] + b.minus[i] for i in b.weight))
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,14 @@ class L1:
     keep: Sequence[Hashable] = ()
     at_most: bool = False
     among: Sequence[Hashable] | None = None
+    kind: ClassVar[str] = "l1"
 
     def build(self, b: pyo.Block) -> None:
         _split(b)
-        names, epsilon = list(b.variables), self.epsilon
+        names, epsilon = list(b.weight), self.epsilon
         count = len(names) if self.n_variables is None else self.n_variables
-        b.is_plus = pyo.Var(b.variables, within=pyo.Binary)
-        b.is_minus = pyo.Var(b.variables, within=pyo.Binary)
+        b.is_plus = pyo.Var(b.weight.index_set(), within=pyo.Binary)
+        b.is_minus = pyo.Var(b.weight.index_set(), within=pyo.Binary)
         used = {i: b.is_plus[i] + b.is_minus[i] for i in names}
 
         b.norm = pyo.Constraint(expr=b.length == 1)
@@ -73,6 +75,8 @@ class L1Ball:
     It allows λ = 0, so it suits only goals that demand a gap between the groups. Scaling a rule
     up to length 1 then widens its gap and changes no prediction.
     """
+
+    kind: ClassVar[str] = "l1-ball"
 
     def build(self, b: pyo.Block) -> None:
         _split(b)

@@ -1,10 +1,11 @@
 """Stage 1 of DEA-DA (Sueyoshi 2004): the narrowest band that holds every misplaced score."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import pyomo.environ as pyo
 
+from deada.models.deviations import NEEDS_SCALE
 from deada.models.discriminant import EPSILON
 from deada.models.rows import rows
 
@@ -20,6 +21,7 @@ class Overlap:
     """
 
     epsilon: float = EPSILON
+    refuses: ClassVar = {"gap": NEEDS_SCALE["gap"]}
 
     def build(self, b: pyo.Block) -> Any:
         b.overlap = pyo.Var()

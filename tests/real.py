@@ -30,9 +30,9 @@ LABELS = {
     "remission": ("remiss", []),
     "swiss_banknotes": ("Status", []),
     "french_firms": ("Health", ["Year"]),
+    "german_credit": ("credit_risk", []),
     "b3_business_cycles": ("PHASEN", ["quarter"]),
 }
-NAMES = [*LABELS, *ROLES]
 
 
 def path(name):

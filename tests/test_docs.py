@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import real
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,3 +26,10 @@ def test_the_step_by_step_example(capsys, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["step_by_step.py"])
     runpy.run_path(str(ROOT / "examples" / "step_by_step.py"), run_name="__main__")
     assert "Sobol' indices" in capsys.readouterr().out and (tmp_path / "scores.png").exists()
+
+
+def test_the_french_firms_example(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["french_firms.py", str(real.path("french_firms").resolve())])
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "examples" / "french_firms.py"), run_name="__main__")
+    assert float(re.search(r"2003: (.*)%", capsys.readouterr().out)[1]) > 70

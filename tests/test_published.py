@@ -9,6 +9,7 @@ from pytest import approx
 
 import deada
 from deada import sensitivity
+from deada.estimators.methods import METHODS, WITH_ROLES
 
 # s*, the rows in the overlap, and the proven stage-2 errors
 EXPECTED = {
@@ -101,3 +102,49 @@ def test_shared_noise_indices_are_the_shares_of_the_squared_weights(name):
     assert set(result.routes) == {"kernel"}
     for index in ("S1", "ST"):
         assert list(result.indices[index]) == approx(weights**2 / np.sum(weights**2), abs=0.01)
+
+
+# MSD with weights 1 / group size, which is twice ours, and the proven one-stage errors
+OTHERS = {
+    "altman66": (0.143786, 1),
+    "bankruptcy46": (0.521555, 3),
+    "spanish_banks": (0.299694, 2),
+    "remission": (0.863904, 2),
+    "swiss_banknotes": (0, 0),
+    "taiwan_banks": (0.486870, 1),
+    "charnes1981": (0.587163, 5),
+    "eba_banks_2023q3": (1.346249, None),
+    "us_banks_2000_2007": (1.293857, None),
+    "french_firms": (0.909430, None),
+    "b3_business_cycles": (0.676802, None),
+}
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_msd_and_one_stage(name):
+    X, y = real.groups(name)
+    deviations, errors = OTHERS[name]
+    assert 2 * deada.LPDiscriminant("msd").fit(X, y).rule_.objective == approx(deviations, abs=1e-6)
+    fit = deada.MinErrors(effort=0.01 if errors is None else 1).fit(X, y)
+    assert fit.rule_.objective == (fit.predict(X) != y).sum()
+    assert errors is None or (fit.rule_.objective, fit.rule_.optimal) == (errors, True)
+
+
+@pytest.mark.parametrize("name", [*OTHERS, "german_credit"])
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"dea-da", "min-errors", "separate"}))
+def test_no_default_is_unbounded_null_or_changed_by_a_unit(method, name):
+    X, y = real.groups(name)
+    if method in WITH_ROLES and name not in real.ROLES:
+        return pytest.skip("the data have no inputs and outputs")
+    if method == "dea-da-2001" and name in ("german_credit", "b3_business_cycles"):
+        return pytest.skip("too slow to prove")
+    roles = dict(zip(["inputs", "outputs"], real.ROLES.get(name, []), strict=False))
+    column = X.select_dtypes("number").columns[0]
+    distances = [
+        deada.estimator(method, **roles if method in WITH_ROLES else {})
+        .fit(table, y)
+        .decision_function(table)
+        for table in (X, X.assign(**{column: X[column] * 1e12}))
+    ]
+    assert np.ptp(distances[0]) > 1e-3
+    assert distances[1] == approx(distances[0], abs=1e-5)

@@ -12,6 +12,7 @@ from sklearn.model_selection import cross_val_score
 
 import deada
 from deada import DEADA, models, sensitivity
+from deada.estimators import fewest_errors
 
 
 @pytest.fixture
@@ -83,8 +84,12 @@ def test_stage_2_equals_brute_force(kind, seed, costs):
     fit = DEADA(class_weight=costs[1]).fit(X, y)
     inside = (fit.zone_ == "overlap").to_numpy()
     cost = np.where(y, *costs)[fit.predict(X) != y].sum()
-    assert cost == oracles.fewest_errors(oracles.standardize(X)[inside], y[inside], costs)[0]
+    fewest, gap = oracles.fewest_errors(oracles.standardize(X)[inside], y[inside], costs)
+    assert cost == fewest
     if inside.any():
+        distance = np.abs(fit.decision_function(X)[inside & (fit.predict(X) == y)]).min()
+        assert fit.stage2_.settled
+        assert 2 * distance == approx(gap) if gap < np.inf else not fit.stage2_.weights.any()
         assert (fit.stage2_.objective, fit.stage2_.bound, fit.stage2_.optimal) == (cost, cost, True)
 
 
@@ -92,7 +97,7 @@ def test_stage_2_keeps_its_binaries_only_where_it_must(data):
     def binaries(**options):
         blocks = []
         fit = DEADA(**options, constraints=blocks.append).fit(*data)
-        assert all(hasattr(block, "is_plus") for block in blocks) and len(blocks) >= 3
+        assert all(hasattr(block, "is_plus") for block in blocks) and len(blocks) == 2
         return fit
 
     free = DEADA().fit(*data).stage2_
@@ -124,7 +129,7 @@ def test_stage_2_keeps_to_the_selected_variables():
 
 
 def test_a_leaked_count_is_cut_off_and_solved_again(data, monkeypatch):
-    truth, solve, lies = DEADA().fit(*data).stage2_.objective, models.solve, []
+    truth, solve, lies = DEADA().fit(*data).stage2_.objective, fewest_errors.solve_once, []
 
     def leaky(model, *arguments, **options):
         outcome = solve(model, *arguments, **options)
@@ -134,7 +139,7 @@ def test_a_leaked_count_is_cut_off_and_solved_again(data, monkeypatch):
             return replace(outcome, objective=0.0, bound=0.0)
         return outcome
 
-    monkeypatch.setattr(models, "solve", leaky)
+    monkeypatch.setattr(fewest_errors, "solve_once", leaky)
     fit = DEADA().fit(*data)
     assert lies and truth > 0
     assert (fit.stage2_.objective, fit.stage2_.optimal) == (truth, True)

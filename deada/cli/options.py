@@ -1,12 +1,16 @@
 """Options that several commands take, and the table they describe."""
 
 import csv
+import json
+import re
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 import deada
+from deada.models.errors import DataError
 
 
 def option(help: str, *names: str, metavar: str | None = None) -> Any:
@@ -46,3 +50,61 @@ def read(file: Path, id: str | None, columns: Any, *settled: str | None) -> Any:
     options = dict(zip(("sheet", "decimal", "encoding"), settled, strict=True))
     table = deada.read_table(file, id, columns=columns, **options)
     return table if id is not None else table.set_axis(range(1, len(table) + 1))
+
+
+def pairs(listed: str | None) -> dict[str, Any] | None:
+    """`a=1,b=x` as a dict. A value that looks like a number, true or false becomes one."""
+    if listed is None:
+        return None
+    found = {}
+    for item in names(listed):
+        name, equals, value = (part.strip() for part in item.rpartition("="))
+        if not equals:
+            raise DataError(f"Expected name=value, not {item!r}.")
+        try:
+            found[name] = json.loads(re.sub(r"^\.", "0.", value))
+        except ValueError:
+            found[name] = value
+    return found
+
+
+def columns_for(
+    inputs: str | None, outputs: str | None, group: str | None, variables: str | None
+) -> Any:
+    """The columns that these roles need, or None for all of them."""
+    from deada.groups import check_roles
+
+    check_roles(inputs, outputs, group, variables)
+    named = [name for listed in (inputs, outputs, variables) for name in names(listed) or []]
+    return named if group is None else [group, *named] if named else None
+
+
+def read_labelled(
+    file: Path,
+    id: str | None,
+    inputs: str | None,
+    outputs: str | None,
+    group: str | None,
+    variables: str | None,
+    solver: str,
+    *settled: str | None,
+) -> tuple[Any, Any]:
+    """X and y: labels from the column `group`, or else whether DEA finds the row efficient."""
+    from deada.groups import label_rows
+
+    table = read(file, id, columns_for(inputs, outputs, group, variables), *settled)
+    X, y, _, notes = label_rows(
+        table, names(inputs), names(outputs), group, names(variables), solver
+    )
+    for note in notes:
+        print(note, file=sys.stderr)
+    return X, y
+
+
+def show(table: Any, format: str) -> None:
+    from deada.report.formats import to_csv, to_text
+
+    if format == "json":
+        print(table.to_json(orient="index", indent=2, double_precision=15))
+    else:
+        print(to_csv(table) if format == "csv" else to_text(table) + "\n", end="")

@@ -20,6 +20,7 @@ from deada.cli.options import (
     Sheet,
     Solver,
     Variables,
+    columns_for,
     names,
     option,
     read,
@@ -57,7 +58,6 @@ def study(
 ) -> None:
     """Label the rows, fit DEA-DA, and find whose uncertainty moves the overlap."""
     from deada.report.folder import check_folder
-    from deada.studies import check_roles
 
     roles = {"inputs": names(inputs), "outputs": names(outputs), "variables": names(variables)}
     if file is None:
@@ -66,9 +66,7 @@ def study(
             roles["inputs"] = roles["inputs"] or deada.datasets.INPUTS
             roles["outputs"] = roles["outputs"] or deada.datasets.OUTPUTS
     else:
-        check_roles(group=group, positive=positive, **roles)
-        named = [name for listed in roles.values() for name in listed or []]
-        columns = named if group is None else [group, *named] if named else None
+        columns = columns_for(inputs, outputs, group, variables)
         table, title = (
             read(file, id, columns, sheet, decimal, encoding),
             f"DEA-DA study of {file.name}",

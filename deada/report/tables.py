@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 import deada
+from deada.estimators.rule import Rule
 from deada.report.formats import ids, named
-from deada.rule import Rule
 from deada.studies import Study
 
 FORMAT = 1

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,18 +17,21 @@ from deada.models.solving.kernel.layout import locate
 from deada.models.solving.kernel.runner import Kernel
 from deada.models.solving.named import solve_named
 from deada.models.solving.outcome import Detour, Limits, Outcome
+from deada.models.solving.priorities import in_order, lower_goals
 from deada.models.solving.program import Compiled, compile_model
 
 
-def solve(
-    model: pyo.Block, solver: Any = "auto", *, effort: float = 1.0, time_limit: float | None = None
-) -> Outcome:
-    """Solve a Pyomo model and load the solution into its variables.
+def solve(model: pyo.Block, solver: Any = "auto", **limits: Any) -> Outcome:
+    """Solve a Pyomo model, with any goals of lower priority, and load the solution.
 
-    A search that `effort` or `time_limit` stops returns its best solution with `optimal=False`.
-    With no solution to load, it raises `SolveError`.
+    `limits` are `effort`, `time_limit`, `gap` and `options`. A search that they stop returns its
+    best solution with `optimal=False`. With no solution to load, it raises `SolveError`.
     """
-    limits = Limits(effort, time_limit)
+    once = partial(solve_once, model, solver, Limits(**limits))
+    return in_order(model, lower_goals(model), once, once())
+
+
+def solve_once(model: pyo.Block, solver: Any, limits: Limits) -> Outcome:
     if solver != "auto":
         return solve_named(model, solver, limits)
     try:
@@ -47,6 +51,8 @@ def solve(
 
 
 def _kernel(model: pyo.Block, compiled: Compiled, limits: Limits) -> Kernel:
+    if limits.options:
+        raise Detour("solver options were given, and they go to HiGHS")
     declared = (getattr(block, "signs", None) for block in model.block_data_objects(active=True))
     signs = [each for each in declared if isinstance(each, Signs)]
     return Kernel(compiled.program, locate(signs, compiled), limits)
@@ -75,10 +81,9 @@ class Resolver:
         solver: Any = "auto",
         *,
         duals: Sequence[Any] = (),
-        effort: float = 1.0,
-        time_limit: float | None = None,
+        **settings: Any,
     ) -> None:
-        limits = Limits(effort, time_limit)
+        limits = Limits(**settings)
         self.reason = ""
         self._route: _Arrays | _Plain
         if solver == "auto":

@@ -6,8 +6,8 @@ import highspy
 import numpy as np
 from highspy import HighsModelStatus as Status
 
-from deada.models.errors import InfeasibleError, SolveError, StoppedError
-from deada.models.solving.outcome import Answer, Limits, Outcome
+from deada.models.errors import DataError, InfeasibleError, SolveError, StoppedError
+from deada.models.solving.outcome import Answer, Limits, conclude
 from deada.models.solving.program import Program
 
 # With the defaults, HiGHS stops 0.01% from the optimum, and a big M times 1e-6 can exceed ε.
@@ -23,6 +23,17 @@ _STOPPED = Status.kTimeLimit, Status.kSolutionLimit, Status.kIterationLimit
 _WORK_PER_EFFORT = 1.5e7
 
 
+def check_options(options: dict[str, Any]) -> None:
+    """Pyomo's interface ignores a misspelt option, so ask HiGHS itself."""
+    _set(highspy.Highs(), {"output_flag": False} | options)
+
+
+def _set(highs: Any, options: dict[str, Any]) -> None:
+    for name, value in options.items():
+        if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
+            raise DataError(f"HiGHS has no option {name!r} that takes {value!r}.")
+
+
 class Highs:
     """Solves one program again and again; an LP starts from the basis of the solve before."""
 
@@ -36,8 +47,8 @@ class Highs:
             "mip_max_nodes": int(np.clip(nodes, 1, 2**31 - 1)),
             "time_limit": float(limits.time_limit or np.inf),
         }
-        for name, value in options.items():
-            self.highs.setOptionValue(name, value)
+        self.exact = not limits.gap and not limits.options
+        _set(self.highs, options | {"mip_rel_gap": float(limits.gap)} | dict(limits.options or {}))
 
     def solve(self, params: np.ndarray, reason: str = "") -> Answer:
         highs, sense = self.highs, self.program.sense
@@ -53,8 +64,10 @@ class Highs:
             raise error(f"HiGHS found no solution: {highs.modelStatusToString(status)}.")
 
         objective, solution = info.objective_function_value, highs.getSolution()
-        bound = objective if optimal else info.mip_dual_bound if self.is_mip else -np.inf
-        outcome = Outcome(sense * objective, sense * bound, optimal, "highs", reason)
+        bound = info.mip_dual_bound if self.is_mip else -np.inf
+        if optimal and (self.exact or not self.is_mip):
+            bound = objective
+        outcome = conclude(sense, objective, bound, "highs", reason)
         if self.is_mip:
             return Answer(outcome, np.array(solution.col_value))
         self.basis = highs.getBasis()

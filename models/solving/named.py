@@ -2,110 +2,109 @@
 
 import logging
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
 from pyomo.opt import TerminationCondition as Ended
 
-from deada.models.errors import InfeasibleError, SolveError, StoppedError, unknown
-from deada.models.solving.highs import EXACT
-from deada.models.solving.outcome import Limits, Outcome
+from deada.models.errors import InfeasibleError, SolveError, StoppedError
+from deada.models.solving.catalog import Known, connect
+from deada.models.solving.highs import check_options
+from deada.models.solving.outcome import Limits, Outcome, conclude
 from deada.models.solving.program import objective_of
 
 DEFAULT_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Known:
-    """How to reach a solver, and the options that make its "optimal" mean optimal."""
-
-    interface: str
-    install: str
-    seconds: str  # the name of its time limit
-    exact: dict[str, Any]
-
-
-SOLVERS = {
-    "highs": Known("highs", "pip install highspy", "time_limit", EXACT),
-    "glpk": Known("glpk", "install glpk from conda-forge, or glpk-utils", "tmlim", {"mipgap": 0}),
-    "cbc": Known(
-        "cbc",
-        "install coincbc from conda-forge, or coinor-cbc",
-        "sec",
-        {"ratio": 0, "allow": 0, "increment": 1e-9, "integerT": 1e-9, "primalT": 1e-9},
-    ),
-    "scip": Known(
-        "scip_direct",
-        "pip install pyscipopt",
-        "limits/time",
-        {"limits/gap": 0, "limits/absgap": 0, "numerics/feastol": 1e-8},
-    ),
-    "gurobi": Known(
-        "gurobi_direct",
-        "pip install gurobipy",
-        "TimeLimit",
-        {"MIPGap": 0, "MIPGapAbs": 0, "IntFeasTol": 1e-9, "FeasibilityTol": 1e-9},
-    ),
-    "cplex": Known(
-        "cplex_direct",
-        "pip install cplex",
-        "timelimit",
-        {
-            "mip_tolerances_mipgap": 0,
-            "mip_tolerances_absmipgap": 0,
-            "mip_tolerances_integrality": 1e-9,
-            "simplex_tolerances_feasibility": 1e-9,
-        },
-    ),
-    "xpress": Known(
-        "xpress_direct",
-        "pip install xpress",
-        "timelimit",
-        {"miprelstop": 0, "mipabsstop": 0, "miptol": 1e-9, "feastol": 1e-9},
-    ),
-}
-_STOPPED = Ended.maxTimeLimit, Ended.maxIterations, Ended.maxEvaluations, Ended.feasible
+_EMPTY = Ended.intermediateNonInteger, Ended.noSolution
+_STOPPED = Ended.maxTimeLimit, Ended.maxIterations, Ended.maxEvaluations, Ended.feasible, *_EMPTY
 
 
 def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "") -> Outcome:
     """Solve with a solver's name or a Pyomo solver object, and load the solution."""
-    name, interface = _interface(solver, limits)
-    results = interface.solve(model, load_solutions=False)
-    ended = results.solver.termination_condition
-    if ended == Ended.infeasible:
-        raise InfeasibleError(f"{name} found the model infeasible.")
-    optimal = ended == Ended.optimal
-    if not (optimal or ended in _STOPPED) or len(results.solution) == 0:
-        error = StoppedError if ended in _STOPPED else SolveError
-        raise error(f"{name} found no solution: {ended}.")
-    with LoggingIntercept(module="pyomo.core", level=logging.ERROR):  # it warns of a stopped search
-        model.solutions.load_from(results)
-
+    name, interface, known = connect(solver)
     objective = objective_of(model)
-    value = pyo.value(objective)
-    bound = (
-        results.problem.lower_bound if objective.is_minimizing() else results.problem.upper_bound
-    )
-    if optimal:
-        bound = value
-    elif bound is None:
-        bound = -math.inf * int(objective.sense)
-    return Outcome(value, float(bound), optimal, f"pyomo:{name}", reason)
+    variables = list(model.component_data_objects(pyo.Var, active=True))
+    integers = [each for each in variables if each.is_integer() and not each.fixed]
+    options = _options(known, interface, limits, isinstance(solver, str))
+    if name == "highs":
+        check_options(options)
+    with _quietly(interface, options), _tightened(model, [] if known.exact else integers):
+        try:
+            results = interface.solve(model, load_solutions=False)
+        except Exception as error:  # each solver has errors of its own, as for a licence's limit
+            cause = " ".join(str(error).split())
+            raise SolveError(f"{name} failed: {cause} (solver='auto' needs no licence.)") from error
+        ended = results.solver.termination_condition
+        if ended == Ended.infeasible:
+            raise InfeasibleError(f"{name} found the model infeasible.")
+        if ended != Ended.optimal and ended not in _STOPPED:
+            raise SolveError(f"{name} found no solution: {ended}.")
+        if len(results.solution) == 0 or ended in _EMPTY:
+            raise StoppedError(f"{name} stopped before it found a solution.")
+        results.solver.status = pyo.SolverStatus.ok
+        model.solutions.load_from(results)
+        model.solutions.clear(clear_symbol_maps=True)
+
+    sense, problem = int(objective.sense), results.problem
+    value = sense * pyo.value(objective)
+    bound = problem.lower_bound if sense > 0 else problem.upper_bound
+    bound = sense * float(bound) if isinstance(bound, int | float) else -math.inf
+    gap = float(options.get(known.gap) or 0)
+    if ended == Ended.optimal:
+        if not integers or (not gap and known.gap):
+            bound = value
+        elif not known.reports_bound or not math.isfinite(bound):
+            bound = value - gap * abs(value)
+    elif not bound < value:  # some interfaces fill the bound with the objective
+        bound = -math.inf
+    return conclude(sense, value, bound, f"pyomo:{name}", reason)
 
 
-def _interface(solver: Any, limits: Limits) -> tuple[str, Any]:
-    if hasattr(solver, "solve"):
-        return str(getattr(solver, "name", type(solver).__name__)), solver
-    if solver not in list(SOLVERS):
-        raise unknown("solver", solver, ["auto", *SOLVERS])
-    known = SOLVERS[solver]
-    with LoggingIntercept(module="pyomo"):
-        interface = pyo.SolverFactory(known.interface)
-        if not interface.available(exception_flag=False):
-            raise SolveError(f"The solver {solver} is not installed: {known.install}.")
-    seconds = limits.time_limit or DEFAULT_SECONDS
-    interface.options.update(known.exact)
-    interface.options[known.seconds] = math.ceil(seconds) if solver == "glpk" else seconds
-    return solver, interface
+def _options(known: Known, interface: Any, limits: Limits, by_name: bool) -> dict[str, Any]:
+    """Ours, then those set on the user's solver object, then those given with the call."""
+    ours = known.exact | {known.gap: 0}
+    own = dict(interface.options.items()) if known.gap else {}
+    given: dict[str, Any] = {known.gap: limits.gap} if limits.gap else {}
+    if limits.time_limit or by_name:
+        seconds = limits.time_limit or DEFAULT_SECONDS
+        given[known.seconds] = math.ceil(seconds) if known.whole_seconds else seconds
+    merged = ours | own | given | dict(limits.options or {})
+    return {name: value for name, value in merged.items() if name}
+
+
+@contextmanager
+def _quietly(interface: Any, options: dict[str, Any]) -> Iterator[None]:
+    """Set options for one call, and keep Pyomo from logging what the outcome will say."""
+    before = dict(interface.options.items()) if options else {}
+    for name, value in options.items():
+        interface.options[name] = value
+    try:
+        with LoggingIntercept(module="pyomo", level=logging.CRITICAL):
+            yield
+    finally:
+        for name in options:
+            del interface.options[name]
+        for name, value in before.items():
+            interface.options[name] = value
+
+
+@contextmanager
+def _tightened(model: pyo.Block, integers: list[Any]) -> Iterator[None]:
+    """Make a solver's integrality tolerance a thousand times finer where it cannot be set.
+
+    If y and 1000 y are both within 1e-5 of whole numbers, then y is within 1e-8.
+    """
+    if not integers:
+        yield
+        return
+    model.deada_tightening = b = pyo.Block()
+    b.multiple, b.link = pyo.Var(range(len(integers)), within=pyo.Integers), pyo.ConstraintList()
+    for multiple, variable in zip(b.multiple.values(), integers, strict=True):
+        multiple.bounds = [None if each is None else 1000 * each for each in variable.bounds]
+        b.link.add(multiple == 1000 * variable)
+    try:
+        yield
+    finally:
+        model.del_component(b)

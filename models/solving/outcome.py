@@ -1,8 +1,10 @@
 """What a solve may spend, and what it returns."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -17,15 +19,22 @@ class Detour(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    """`effort` counts work, so it stops at the same point on any machine; `time_limit` does not."""
+    """`effort` counts work, so it stops at the same point on any machine; `time_limit` does not.
+
+    A search may stop at a relative `gap`. `options` go to the solver as they are.
+    """
 
     effort: float = 1.0
     time_limit: float | None = None
+    gap: float = 0.0
+    options: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         check_positive("effort", self.effort)
         if self.time_limit is not None:
             check_positive("time_limit", self.time_limit)
+        if self.gap != 0:
+            check_positive("gap", self.gap)
 
 
 def check_positive(name: str, value: object) -> None:
@@ -39,7 +48,7 @@ class Outcome:
     """The best objective found, and the bound that no solution can beat.
 
     `route` is "kernel", "highs" (arrays) or "pyomo:" and a solver's name. `reason` says why a
-    faster route was not taken.
+    faster route was not taken. `settled` says that ties among optima were broken as asked.
     """
 
     objective: float
@@ -47,6 +56,15 @@ class Outcome:
     optimal: bool
     route: str
     reason: str = ""
+    settled: bool = True
+
+
+def conclude(sense: int, objective: float, bound: float, route: str, reason: str) -> Outcome:
+    """The outcome of a minimisation, in the model's own sense. Only a met bound is a proof."""
+    optimal = bool(objective - bound <= 1e-7 * (1 + abs(objective)))
+    return Outcome(
+        sense * objective, sense * (objective if optimal else bound), optimal, route, reason
+    )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from deada.models.solving.kernel.tree import Choices
 from deada.models.solving.outcome import Detour
 from deada.models.solving.program import Compiled, Program
 
-MAX_COLUMNS = 200
+MAX_COLUMNS, MAX_BESIDE_SIGNS = 200, 100
 
 # The five variables of a `SignChoice` in each state, as t × _PER_UNIT + _CONSTANT.
 _PER_UNIT = np.array([[1, 1, 0, 0, 0], [-1, 0, 1, 0, 0], [0, 0, 0, 0, 0]], float)
@@ -75,6 +75,9 @@ def lay_out(program: Program, declared: Declared) -> Layout:
         raise Detour("the model has integer variables that are not sign choices")
     if program.n_columns - 3 * m > MAX_COLUMNS:
         raise Detour(f"the model has more than {MAX_COLUMNS} continuous variables")
+
+    if m and program.n_columns - 5 * m > MAX_BESIDE_SIGNS:
+        raise Detour(f"each sign pattern's LP has over {MAX_BESIDE_SIGNS} more variables")
 
     entries, cost, lower, upper, _ = program.at(program.nominal)
     moves = program.split(np.diff(program.slope.indptr) > 0)

@@ -1,0 +1,186 @@
+"""`deada fit`, `deada predict`, `deada compare` and `deada solvers`"""
+
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import deada
+from deada.cli.options import (
+    Decimal,
+    Effort,
+    Encoding,
+    File,
+    Format,
+    Group,
+    Id,
+    Inputs,
+    Outputs,
+    Scale,
+    Seed,
+    Sheet,
+    Solver,
+    Variables,
+    names,
+    option,
+    pairs,
+    read,
+    read_labelled,
+    show,
+)
+from deada.models.errors import DataWarning
+
+Better = Annotated[
+    str | None,
+    option("The better group, for dea-ratio and frontier.", "--positive", metavar="LABEL"),
+]
+_METHODS = (
+    "dea-da, min-errors, separate, msd, mmd, msid, osd, hybrid, ratio, dea-da-1999, dea-da-2001, "
+    "dea-ratio or frontier."
+)
+
+
+def fit(
+    file: File,
+    id: Id = None,
+    inputs: Inputs = None,
+    outputs: Outputs = None,
+    group: Group = None,
+    variables: Variables = None,
+    method: Annotated[str, option(_METHODS, metavar="NAME")] = "dea-da",
+    normalization: Annotated[str | None, option("gap, means or l1.", metavar="NAME")] = None,
+    better: Better = None,
+    order: Annotated[
+        str | None, option("For min-errors, the groups from low to high.", metavar="A,B")
+    ] = None,
+    costs: Annotated[
+        str | None, option("The cost of an error in a group.", metavar="A=2,B=1")
+    ] = None,
+    scale: Scale = "std",
+    solver: Solver = "auto",
+    effort: Effort = 1.0,
+    time_limit: Annotated[float | None, option("Seconds for each solve.")] = None,
+    gap: Annotated[float, option("The relative gap at which a search may stop.")] = 0.0,
+    solver_options: Annotated[
+        str | None, option("Passed to the solver.", metavar="A=1,B=x")
+    ] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    save: Annotated[Path | None, option("Write the rule to a JSON file.", metavar="FILE")] = None,
+) -> None:
+    """Fit a rule between the groups, and print it in the file's own units."""
+    from deada.estimators.methods import WITH_ROLES
+    from deada.saving import check_target
+
+    given = {"normalization": normalization, "better": better, "order": names(order)}
+    if method in WITH_ROLES:
+        given |= {"inputs": names(inputs), "outputs": names(outputs)}
+    estimator = deada.estimator(
+        method,
+        **{name: value for name, value in given.items() if value is not None},
+        scale=scale,
+        class_weight=pairs(costs),
+        solver=solver,
+        effort=effort,
+        time_limit=time_limit,
+        gap=gap,
+        solver_options=pairs(solver_options),
+    )
+    if save is not None:
+        check_target(save)
+    X, y = read_labelled(
+        file, id, inputs, outputs, group, variables, solver, sheet, decimal, encoding
+    )
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # they are printed below
+        right = (estimator.fit(X, y).predict(X) == y).sum()
+    if save is not None:
+        deada.save(estimator, save)
+    print(f"{estimator.describe()}\n{right} of {len(y)} training rows are classified correctly.")
+
+
+def predict(
+    rule: Annotated[Path, typer.Argument(help="A rule saved by `deada fit`.")],
+    file: File,
+    id: Id = None,
+    group: Annotated[
+        str | None, option("The true labels, to score the rule.", metavar="COL")
+    ] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    format: Format = "table",
+) -> None:
+    """Classify the rows of a file by a saved rule. Columns are matched by name."""
+    import pandas as pd
+
+    from deada.checks import find_name
+    from deada.estimators.labels import position
+
+    estimator = deada.load(rule)
+    given = estimator.columns_.given
+    table = read(file, id, [*given, *([group] if group else [])], sheet, decimal, encoding)
+    X = table[[find_name(name, table.columns) for name in given]].set_axis(given, axis=1)
+    result = pd.DataFrame({"predicted": estimator.predict(X)}, table.index)
+    if len(estimator.classes_) == 2:
+        result["distance"] = estimator.decision_function(X)
+    if group:
+        labels = table[find_name(group, table.columns)]
+        result["actual"] = estimator.classes_[
+            [position(each, estimator.classes_) for each in labels]
+        ]
+        right = (result["actual"] == result["predicted"]).sum()
+        print(f"{right} of {len(result)} rows are classified correctly.", file=sys.stderr)
+    show(result, format)
+
+
+def compare(
+    file: File,
+    id: Id = None,
+    inputs: Inputs = None,
+    outputs: Outputs = None,
+    group: Group = None,
+    variables: Variables = None,
+    better: Better = None,
+    methods: Annotated[str | None, option("By default all that apply.", metavar="A,B")] = None,
+    folds: Annotated[int, option("For cross-validation.")] = 5,
+    seed: Seed = 0,
+    solver: Solver = "auto",
+    time_limit: Annotated[float, option("Seconds that the integer models share.")] = 60.0,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    format: Format = "table",
+) -> None:
+    """Training and cross-validated hit rates of all methods, beside LDA and logit."""
+    X, y = read_labelled(
+        file, id, inputs, outputs, group, variables, solver, sheet, decimal, encoding
+    )
+    result = deada.compare(
+        X,
+        y,
+        methods=names(methods),
+        inputs=names(inputs),
+        outputs=names(outputs),
+        better=better,
+        folds=folds,
+        seed=seed,
+        solver=solver,
+        time_limit=time_limit,
+    )
+    show(result, format)
+    classes = ", ".join(map(str, result.attrs["classes"]))
+    print(f"Confusion matrices have a row for each true group: {classes}.", file=sys.stderr)
+    for name, reason in result.attrs["skipped"].items():
+        print(f"Skipped {name}: {reason}", file=sys.stderr)
+
+
+def solvers() -> None:
+    """List the solvers that are present, and how to get the rest."""
+    from deada.models.solving.catalog import SOLVERS
+
+    print(f"{'auto':8}present  the fastest exact route")
+    for name, present in deada.models.solvers().items():
+        print(f"{name:8}" + ("present" if present else f"absent   {SOLVERS[name].install}"))

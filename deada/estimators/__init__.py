@@ -1,0 +1,1 @@
+"""The discriminants as scikit-learn classifiers."""

@@ -1,0 +1,193 @@
+"""What deada's estimators share: their options, reading X and y, and scikit-learn's ways."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from deada import models
+from deada.checks import as_table
+from deada.columns import Columns, learn_columns
+from deada.estimators.labels import error_costs, read_labels
+from deada.estimators.rule import Rule
+from deada.estimators.training import Training, canonical
+from deada.models.discriminant import EPSILON
+from deada.models.errors import DataError, DataWarning
+from deada.models.solving.outcome import Limits, Outcome, check_positive
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Of two groups, G1 is `classes_[1]`, and a positive decision function predicts it.
+
+    Parameters
+    ----------
+    scale : "std" centres each column and divides by its standard deviation; "none" keeps the
+        user's units.
+    class_weight : the cost of an error: a dict from label to cost, "balanced", or a number for G2.
+    constraints : a function, or a list of them, that receives each block before it is solved.
+    solver : "auto" for the fastest exact route, a solver's name, or a Pyomo solver object.
+    effort : bounds each search by work done; 1.0 is about ten seconds of one core.
+    time_limit : seconds for each solve. A named solver gets 60 by default.
+    gap : the relative gap at which a search may stop, unproven.
+    solver_options : passed to the solver as they are.
+
+    Attributes
+    ----------
+    notes_ : cautions about the data and the answer, each also given as a `DataWarning`.
+    """
+
+    scale: str = "std"
+    class_weight: Any = None
+    constraints: Any = None
+    solver: Any = "auto"
+    effort: float = 1.0
+    time_limit: float | None = None
+    gap: float = 0.0
+    solver_options: dict[str, Any] | None = None
+
+    _most_groups: ClassVar[float] = 2
+    _counts_errors: ClassVar[bool] = False
+    _saved: ClassVar[tuple[str, ...]] = ("rule_",)  # what `predict` needs
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from the table `X`, whose rows have the labels `y`."""
+        self._adopt(self._prepare(X, y))
+        warn(self.notes_)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Signed distance from the deciding threshold, in scaled scores. G1 is above 0."""
+        return self._decide(self._scaled(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The predicted label of each row. Columns are matched by name."""
+        label = self._label(self._scaled(X))
+        return self.classes_[label]
+
+    @property
+    def rules_(self) -> dict[str, Rule]:
+        """Each fitted rule, by the name of its attribute."""
+        found = {name: getattr(self, name) for name in self._saved}
+        return {name.rstrip("_"): rule for name, rule in found.items() if isinstance(rule, Rule)}
+
+    def describe(self) -> str:
+        """The fitted rule, in the user's own units."""
+        check_is_fitted(self)
+        lines = [f"G1 is '{self.classes_[1]}'."] if len(self.classes_) == 2 else []
+        lines += self._description()
+        lines += [f"{name}: {rule}" for name, rule in self.rules_.items()]
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes_])
+
+    # Each estimator fills in `_learn`, and the others where its ways differ.
+
+    def _learn(self, training: Training) -> None:
+        raise NotImplementedError
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        return self.rules_["rule"].distance(z)
+
+    def _description(self) -> list[str]:
+        return []
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        """The columns as this estimator wants them."""
+        return columns
+
+    def _order(self, classes: np.ndarray) -> np.ndarray | None:
+        """The class of each of the model's groups, or None if the model treats all alike."""
+        return np.arange(len(classes))
+
+    def _prepare(self, X: Any, y: Any) -> Training:
+        epsilon = getattr(self, "epsilon", EPSILON)
+        check_positive("epsilon", epsilon)
+        Limits(**self._limits)
+        constraints = self._constraints
+        table = as_table(X)
+        classes, label = read_labels(table, y, self._most_groups)
+        columns, encoded = learn_columns(table, self.scale, epsilon)
+        columns, order = self._columns(columns, encoded, label), self._order(classes)
+        training = Training(
+            *(columns, encoded, classes, label, error_costs(self.class_weight, classes, label)),
+            order=np.arange(len(classes)) if order is None else order,
+            rows=np.arange(len(label)),
+            variables=columns.used,
+            constraints=constraints,
+        )
+        return canonical(training, renumber=order is None and not constraints)
+
+    def _adopt(self, training: Training) -> None:
+        self._learn(training)
+        self._remember(training.columns, training.classes)
+        self.notes_ = cautions(training) + [
+            note for name, rule in self.rules_.items() for note in rule.remarks(name)
+        ]
+
+    def _remember(self, columns: Columns, classes: np.ndarray) -> None:
+        self.columns_, self.classes_, self.n_features_in_ = columns, classes, len(columns.given)
+        self.__dict__.pop("feature_names_in_", None)
+        if all(isinstance(name, str) for name in columns.given):
+            self.feature_names_in_ = np.array(columns.given, object)
+
+    @property
+    def _constraints(self) -> list[Any]:
+        given = [] if self.constraints is None else self.constraints
+        functions = list(given) if isinstance(given, list | tuple) else [given]
+        if not all(map(callable, functions)):
+            raise DataError("constraints must be a function of the block, or a list of them.")
+        return functions
+
+    @property
+    def _limits(self) -> dict[str, Any]:
+        shared = {name: getattr(self, name) for name in ("effort", "time_limit", "gap")}
+        return shared | {"options": self.solver_options}
+
+    def _solve(self, model: pyo.ConcreteModel) -> Outcome:
+        return models.solve(model, self.solver, **self._limits)
+
+    def _label(self, z: pd.DataFrame) -> np.ndarray:
+        decision = self._decide(z)
+        return decision.argmax(axis=1) if decision.ndim == 2 else (decision > 0).astype(int)
+
+    def _scaled(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        table, given = as_table(X), self.columns_.given
+        if not isinstance(X, pd.DataFrame | dict) or given == list(range(len(given))):
+            if table.shape[1] != len(given):
+                raise DataError(
+                    f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{len(given)} features as input."
+                )
+            if set(table.columns) != set(given) or not isinstance(X, pd.DataFrame):
+                table = table.set_axis(given, axis=1)
+        return self.columns_.standardize(self.columns_.encode(table))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self._most_groups > 2
+        # However cheap a group's errors, a count still fits any of its rows that cost nothing to
+        # fit. So it misses the share of new rows that scikit-learn asks of extreme class weights.
+        tags.classifier_tags.poor_score = self._counts_errors
+        return tags
+
+
+def cautions(training: Training) -> list[str]:
+    """What the user should know about a rule on these data."""
+    aside, n, m = training.columns.aside, len(training.label), len(training.variables)
+    notes = [f"Column {name!r} is set aside: {why}." for name, why in aside.items()]
+    if n <= m + 1:
+        notes.append(
+            f"With {n} rows and {m} variables, any labels can be separated, "
+            "so a perfect rule means nothing."
+        )
+    return notes
+
+
+def warn(notes: list[str]) -> None:
+    for note in notes:
+        warnings.warn(note, DataWarning, stacklevel=3)

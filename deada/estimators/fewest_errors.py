@@ -1,0 +1,211 @@
+"""The rule with the fewest errors and the widest margin, with a count that big M cannot falsify."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+
+from deada import models
+from deada.estimators.classifier import Classifier
+from deada.estimators.rule import Rule
+from deada.estimators.training import Training, values_of
+from deada.models.discriminant import Goal, Normalization
+from deada.models.errors import InfeasibleError, SolveError, StoppedError
+from deada.models.solving.engine import solve_once
+from deada.models.solving.named import DEFAULT_SECONDS
+from deada.models.solving.outcome import Limits, Outcome
+from deada.models.solving.priorities import in_order, lower_goals
+
+_MAX_CUTS = 10
+
+
+class _Found(NamedTuple):
+    errors: float
+    room: float
+    right: np.ndarray
+
+
+class ErrorSearch:
+    """Solves a model whose block `counter` was built by `count_errors`, and loads the best rule.
+
+    The solver only proposes which rows are right. Those rows are then parted by the widest margin
+    in a model with no big M, and `recount`, which reads the loaded rule, says which are right.
+    """
+
+    def __init__(
+        self,
+        owner: Classifier,
+        model: pyo.ConcreteModel,
+        counter: pyo.Block,
+        group: np.ndarray,
+        recount: Callable[[], np.ndarray],
+    ) -> None:
+        self.model, self.counter, self.group, self.recount = model, counter, group, recount
+        self.solver, self.limits = owner.solver, Limits(**owner._limits)
+        self.unit = min(model.rule.cost)  # counting in it keeps tolerances meaningful
+        self.costs = np.array(model.rule.cost) / self.unit
+        model.objective.expr = model.objective.expr / self.unit
+        model.cuts = pyo.ConstraintList()
+        model.widest = pyo.Objective(expr=-counter.room)
+        model.widest.deactivate()
+
+    def run(self, guesses: Callable[[], Iterable[np.ndarray]]) -> Outcome:
+        """`guesses` gives sets of rows that some rule gets right, in case the search is stopped."""
+        outcome, best = self._fewest()
+        bound = max(outcome.bound, 0.0)
+        if (self.costs % 1 == 0).all():
+            bound = math.ceil(bound - 1e-6)
+        masks = [self.group == np.bincount(self.group, self.costs).argmax()]
+        if best is None or best.errors > bound + 1e-6:
+            masks += guesses()
+        limit = math.inf if best is None else best.errors + 1e-9
+        others = [self._widen(right) for right in masks if self.costs[~right].sum() <= limit]
+        found = [each for each in [best, *others] if each is not None]
+        if not found:
+            raise StoppedError("The search stopped before it found a rule.")
+        best = min(found, key=lambda each: (round(each.errors, 9), -each.room))
+        optimal = settled = best.errors <= bound + 1e-6
+        lower = lower_goals(self.model)
+        if optimal and not lower and best.errors > 0 and best.room < self.counter.room.ub - 1e-6:
+            best, settled = self._widest_of_the_ties(best)
+        self._widen(best.right)
+        if lower:
+            settled = self._lower_goals(lower, best) and optimal
+        errors = float(np.dot(self.model.rule.cost, ~self.recount()))
+        bound = errors if optimal else min(bound * self.unit, errors)
+        return replace(outcome, objective=errors, bound=bound, optimal=optimal, settled=settled)
+
+    def _solve(self) -> Outcome:
+        return solve_once(self.model, self.solver, self.limits)
+
+    def _aim_at_room(self, on: bool) -> None:
+        """Switch between the most room and the fewest errors."""
+        model, room = self.model, self.counter.room
+        (model.objective if on else model.widest).deactivate()
+        (model.widest if on else model.objective).activate()
+        room.setlb(None)
+        room.set_value(0)
+        room.fixed = not on
+
+    def _claimed(self) -> np.ndarray:
+        return np.array([wrong.value < 0.5 for wrong in self.counter.wrong.values()])
+
+    def _fewest(self) -> tuple[Outcome, _Found | None]:
+        """Solve until the rows that the solver calls right can really be parted."""
+        seconds = self.limits.time_limit or (math.inf if self.solver == "auto" else DEFAULT_SECONDS)
+        deadline = time.monotonic() + seconds
+        outcome, best = Outcome(math.inf, 0.0, False, "none", "the solver found no rule"), None
+        for _ in range(_MAX_CUTS):
+            try:
+                outcome = self._solve()
+            except StoppedError:
+                break
+            claimed, really = self._claimed(), self.recount()
+            if (found := self._widen(claimed)) is not None:
+                return outcome, found
+            best = self._widen(really) or best
+            if time.monotonic() > deadline:
+                break
+            wrong = self.counter.wrong
+            self.model.cuts.add(sum(wrong[j] for j in np.flatnonzero(claimed).tolist()) >= 1)
+        return outcome, best
+
+    def _widen(self, right: np.ndarray) -> _Found | None:
+        """Load the rule that parts these rows most widely. None if no rule parts them by ε."""
+        model, counter = self.model, self.counter
+        dropped = [row for (j, _), row in counter.right.items() if not right[j]]
+        for part in (*dropped, model.cuts):
+            part.deactivate()
+        counter.wrong.fix(0)
+        self._aim_at_room(True)
+        try:
+            room = -solve_once(
+                model, self.solver, replace(self.limits, gap=0, time_limit=None)
+            ).objective
+        except InfeasibleError:
+            return None
+        finally:
+            self._aim_at_room(False)
+            counter.wrong.unfix()
+            for part in (*dropped, model.cuts):
+                part.activate()
+        if room < -1e-7:
+            return None
+        return _Found(float(self.costs[~self.recount()].sum()), room, right)
+
+    def _widest_of_the_ties(self, best: _Found) -> tuple[_Found, bool]:
+        """Search again, for the most room with no more errors. Also says if that was proven."""
+        model, room = self.model, self.counter.room
+        model.tied = pyo.Constraint(expr=model.objective.expr <= best.errors + 1e-6)
+        self._aim_at_room(True)
+        room.setlb(max(best.room, 0) * (1 - 1e-3))
+        try:
+            outcome = self._solve()
+        except SolveError:
+            return best, False
+        finally:
+            model.del_component(model.tied)
+            self._aim_at_room(False)
+        found = self._widen(self._claimed())
+        if found is not None and found.errors <= best.errors + 1e-9 and found.room > best.room:
+            best = found
+        return best, outcome.optimal and best.room >= -outcome.objective - 1e-6
+
+    def _lower_goals(self, goals: list[Any], best: _Found) -> bool:
+        """Go on from `best`, which is loaded. A result with more errors is not taken."""
+        for wrong, right in zip(self.counter.wrong.values(), best.right, strict=True):
+            wrong.set_value(int(not right))
+        first = Outcome(best.errors, best.errors, True, "")
+        settled = in_order(self.model, goals, self._solve, first).settled
+        if self.costs[~self.recount()].sum() <= best.errors + 1e-9:
+            return settled
+        self._widen(best.right)
+        return False
+
+
+def two_groups(
+    owner: Classifier,
+    training: Training,
+    normalization: Normalization,
+    epsilon: float,
+    start: pd.Series,
+    then: Goal | None = None,
+) -> Rule:
+    """The rule for two groups. `start` holds the model's weights to fall back on."""
+    z, high = training.z.to_numpy(), training.group == 1
+    if high.all() or not high.any():
+        return training.constant(int(high[0]), Outcome(0.0, 0.0, True, "none"), epsilon)
+    goal: Goal = models.Misclassified(epsilon)
+    model = training.model(goal if then is None else models.Priority(goal, then), normalization)
+    b = model.rule
+
+    def recount() -> np.ndarray:
+        return (z @ values_of(b.weight).to_numpy() > b.cutoff.value - epsilon / 2) == high
+
+    def guesses() -> list[np.ndarray]:
+        return [
+            _best_cut(z @ start[training.variables].to_numpy(), high, np.array(b.cost), epsilon)
+        ]
+
+    outcome = ErrorSearch(owner, model, b if then is None else b.part[0], high, recount).run(
+        guesses
+    )
+    if len(chosen := set(high[recount()])) == 1:
+        return training.constant(int(chosen.pop()), outcome, epsilon)
+    return training.solved(b, outcome, epsilon)
+
+
+def _best_cut(score: np.ndarray, high: np.ndarray, costs: np.ndarray, epsilon: float) -> np.ndarray:
+    """The rows that these scores get right at their best cut-off."""
+    order = np.argsort(score)
+    ranked = score[order]
+    g1_below, g2_below = (np.r_[0, np.cumsum((costs * side)[order])] for side in (high, ~high))
+    cuts = np.r_[ranked, np.inf]
+    gains = g2_below[np.searchsorted(ranked, cuts - epsilon, "right")]
+    cut = cuts[np.argmax(gains - g1_below[np.searchsorted(ranked, cuts)])]
+    return np.where(high, score >= cut, score <= cut - epsilon)

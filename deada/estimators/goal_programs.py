@@ -1,0 +1,93 @@
+"""The two goal-programming forms of DEA-DA that came before the integer one."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from deada import models
+from deada.columns import Columns
+from deada.estimators.classifier import Classifier
+from deada.estimators.rule import Rule
+from deada.estimators.training import Training, values_of
+from deada.models.solving.outcome import Outcome, check_positive
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DEADA1999(Classifier):
+    """DEA-DA after Sueyoshi (1999), with weights that are convex once each column points to G1.
+
+    Stage 1 fits a plane to each group: `stage1_` and `stage1_g2_`. Where both put a row on the
+    same side, that decides. `stage2_`, one plane fitted to the other rows, decides the rest; if no
+    training row is among them it is None, and the mean of the two planes decides.
+    """
+
+    eta: float = 1e-4
+
+    _saved: ClassVar = ("stage1_", "stage1_g2_", "stage2_")
+
+    def _learn(self, training: Training) -> None:
+        check_positive("eta", self.eta)
+        means = training.z.groupby(training.group).mean()
+        convex = models.Convex({i: 1 if g1 >= g2 else -1 for i, (g2, g1) in means.items()})
+        model = training.model(models.TwoPlanes(convex, self.eta), convex)
+        outcome, b = self._solve(model), model.rule
+        self.stage1_ = training.solved(b, outcome)
+        self.stage1_g2_ = training.rule(values_of(b.g2_weight), b.cutoff.value, outcome)
+
+        rest = training.take(self._disputed(training.columns.standardize(training.encoded)))
+        self.stage2_: Rule | None = None
+        if len(groups := set(rest.group)) == 2:
+            model = rest.model(models.MSD(gap=self.eta), convex)
+            self.stage2_ = rest.solved(model.rule, self._solve(model))
+        elif groups:
+            self.stage2_ = rest.constant(groups.pop(), Outcome(0.0, 0.0, True, "none"))
+
+    def _disputed(self, z: pd.DataFrame) -> np.ndarray:
+        return (self.stage1_.distance(z) > 0) != (self.stage1_g2_.distance(z) > 0)
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        both = (self.stage1_.distance(z) + self.stage1_g2_.distance(z)) / 2
+        if self.stage2_ is None:
+            return both
+        return np.where(self._disputed(z), self.stage2_.distance(z), both)
+
+    def _description(self) -> list[str]:
+        return ["Where the two stage-1 rules agree, they decide; elsewhere stage 2 does."]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DEADA2001(Classifier):
+    """Extended DEA-DA after Sueyoshi (2001), with ‖λ‖₁ = 1.
+
+    `stage1_` has the least deviations into a band of width `eta`, and the rows with none are
+    clear. `stage2_` keeps them clear, has the least deviations of the others from a cut-off in
+    the band, and alone predicts. If every row is clear it is None, and stage 1 predicts.
+    """
+
+    eta: float = 0.1
+
+    _saved: ClassVar = ("stage1_", "stage2_")
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        return columns.without_empty_directions(encoded, label)
+
+    def _order(self, classes: np.ndarray) -> None:
+        return None
+
+    def _learn(self, training: Training) -> None:
+        check_positive("eta", self.eta)
+        model = training.model(models.MSD(gap=self.eta), models.L1())
+        self.stage1_ = training.solved(model.rule, self._solve(model))
+        clear = {j for j, e in model.rule.exterior.items() if e.value <= 1e-7}
+        self.stage2_: Rule | None = None
+        if len(clear) < len(training.rows):
+            model = training.model(models.KeepClear(clear, self.eta), models.L1())
+            self.stage2_ = training.solved(model.rule, self._solve(model))
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        return (self.stage2_ or self.stage1_).distance(z)
+
+    def _description(self) -> list[str]:
+        return ["The last stage alone predicts."]

@@ -1,0 +1,115 @@
+"""The discriminants that are one goal under one normalisation."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+
+from deada import models
+from deada.columns import Columns
+from deada.estimators.classifier import Classifier
+from deada.estimators.training import Training
+from deada.models.discriminant import Goal, Normalization
+from deada.models.errors import DataError, check_choice
+from deada.models.rows import rows
+from deada.models.solving.engine import solve_once
+from deada.models.solving.outcome import Limits, Outcome
+from deada.models.solving.priorities import in_order, lower_goals
+
+GOALS: dict[str, Any] = {
+    "separate": models.Separate,
+    "msd": models.MSD,
+    "mmd": models.MMD,
+    "msid": models.MSID,
+    "osd": models.OSD,
+    "hybrid": models.Hybrid,
+    "ratio": models.Ratio,
+}
+NORMALIZATIONS: dict[str, Any] = {"gap": models.Gap, "means": models.Means, "l1": models.L1}
+
+
+def named_goal(goal: Any) -> Goal:
+    if hasattr(goal, "build"):
+        return goal  # type: ignore[no-any-return]
+    check_choice("goal", goal, GOALS)
+    return GOALS[goal]()  # type: ignore[no-any-return]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LPDiscriminant(Classifier):
+    """A linear rule from one goal and one normalisation.
+
+    Parameters
+    ----------
+    goal : "separate", "msd", "mmd", "msid", "osd", "hybrid", "ratio", or a goal object.
+    normalization : "gap", "means", "l1", or such an object. By default "gap" for msd, and "means"
+        for the other goals that can take it.
+
+    It also takes the options of `Classifier`. The result is in `rule_`.
+    """
+
+    goal: Any = field(default="msd", kw_only=False)
+    normalization: Any = None
+
+    def _parts(self) -> tuple[Goal, Normalization]:
+        goal, given = named_goal(self.goal), self.normalization
+        if given is None:
+            if isinstance(goal, models.Separate):
+                return goal, models.L1Ball()
+            usual = "l1" if "means" in getattr(goal, "refuses", {}) else "means"
+            given = "gap" if type(goal) is models.MSD else usual
+        if not hasattr(given, "build"):
+            check_choice("normalisation", given, NORMALIZATIONS)
+            given = NORMALIZATIONS[given]()
+        return goal, given
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        if getattr(self._parts()[1], "kind", "") in ("l1", "means"):
+            return columns.without_empty_directions(encoded, label)
+        return columns
+
+    def _model(self, training: Training, mutable: bool = False) -> pyo.ConcreteModel:
+        return training.model(*self._parts(), mutable)
+
+    def _learn(self, training: Training) -> None:
+        goal, model = self._parts()[0], self._model(training)
+        if any(hasattr(block, "wrong") for block in model.block_data_objects()):
+            raise DataError(
+                "A count of errors needs a recount. Use MinErrors, with then= if need be."
+            )
+        outcome = self._solve(model)
+        if isinstance(goal, models.Separate) and outcome.objective > -1e-9:
+            raise DataError(
+                "No plane separates the groups. Use a goal that allows errors, as msd does."
+            )
+        outcome = self._off_the_plane(training, model, outcome)
+        rule = training.solved(model.rule, outcome)
+        if np.ptp(rule.score(training.columns.standardize(training.encoded))) < 1e-9:
+            if len(set(training.costs)) == 1:
+                raise DataError(
+                    "The best rule gives every row the same score: the groups' means are equal, or "
+                    "the constraints allow no better. Try normalization='l1'."
+                )
+            rule = training.constant(int(training.costs[training.order].argmax()), outcome)
+            rule = replace(rule, note=f"{rule.note} The costs are too uneven for any other.")
+        if report := getattr(goal, "report", None):
+            rule = replace(rule, objective=report(rule.objective), bound=report(rule.bound))
+        self.rule_ = rule
+
+    def _off_the_plane(
+        self, training: Training, model: pyo.ConcreteModel, outcome: Outcome
+    ) -> Outcome:
+        """Where the groups separate, an optimal plane may pass through rows. Move it off them."""
+        b = model.rule
+        score = training.z.to_numpy() @ [weight.value or 0 for weight in b.weight.values()]
+        smallest = (np.array(b.side) * (score - b.cutoff.value)).min()
+        if abs(smallest) > 1e-7 or lower_goals(model) or b.required_margin:
+            return outcome
+        model.least = pyo.Var(bounds=(None, 1))
+        model.apart = rows({j: b.margin[j] >= model.least for j in b.rows})
+        limits = Limits(**self._limits)
+        return in_order(
+            model, [-model.least], lambda: solve_once(model, self.solver, limits), outcome
+        )

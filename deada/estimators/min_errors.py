@@ -1,0 +1,129 @@
+"""The fewest errors in one stage (after Sueyoshi 2006), for two groups or more."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from deada import models
+from deada.columns import Columns
+from deada.estimators.classifier import Classifier
+from deada.estimators.fewest_errors import ErrorSearch, two_groups
+from deada.estimators.labels import position
+from deada.estimators.linear import named_goal
+from deada.estimators.rule import Rule
+from deada.estimators.training import Training, values_of
+from deada.models.discriminant import EPSILON, Normalization
+from deada.models.errors import DataError
+from deada.models.solving.outcome import Outcome
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MinErrors(Classifier):
+    """The linear rule that misclassifies the fewest rows; among those, the widest margin wins.
+
+    Parameters
+    ----------
+    epsilon : the gap between the groups.
+    then : a deviation goal, such as "msd", that breaks ties in place of the margin.
+    order : the labels from low scores to high. More than two groups then share one function;
+        otherwise each has its own.
+
+    It also takes the options of `Classifier`. The result is in `rule_`.
+    """
+
+    epsilon: float = EPSILON
+    then: Any = None
+    order: Sequence[Any] | None = None
+
+    _most_groups: ClassVar[float] = np.inf
+    _counts_errors: ClassVar = True
+    _saved: ClassVar = ("rule_", "order_")
+
+    def _order(self, classes: np.ndarray) -> np.ndarray | None:
+        if self.order is None:
+            return (
+                None if self.then is None or isinstance(self.then, str) else np.arange(len(classes))
+            )
+        order = [position(label, classes) for label in self.order]
+        if sorted(order) != list(range(len(classes))):
+            raise DataError("order must list each group once.")
+        return np.array(order)
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        return columns if self.then is None else columns.without_empty_directions(encoded, label)
+
+    def _learn(self, training: Training) -> None:
+        # Scaling a rule up changes no prediction, unless something else depends on its length.
+        normalization: Normalization = models.L1Ball()
+        if self.scale == "none" or training.constraints or self.then is not None:
+            normalization = models.L1(self.epsilon, at_most=True)
+        self.order_ = None if self.order is None else training.order.tolist()
+        if len(training.classes) > 2:
+            self.rule_ = self._several(training, normalization)
+        else:
+            then = None if self.then is None else named_goal(self.then)
+            start = pd.Series(_least_squares(training.z, training.group)[1:], training.variables)
+            self.rule_ = two_groups(self, training, normalization, self.epsilon, start, then)
+
+    def _several(self, training: Training, normalization: Normalization) -> Rule:
+        if self.then not in (None, "msd"):
+            raise DataError("With more than two groups, the only second goal is then='msd'.")
+        model = training.around(
+            models.MultiGroup,
+            groups=training.group,
+            ordered=self.order is not None,
+            normalization=normalization,
+            costs=training.costs[training.order],
+            epsilon=self.epsilon,
+            deviations=self.then is not None,
+        )
+        z = training.columns.standardize(training.encoded).iloc[training.rows]
+        label, group = training.label[training.rows], training.group
+
+        def recount() -> np.ndarray:
+            self.rule_ = self._read(training, model.rule, Outcome(0, 0, False, ""))
+            return self._label(z) == label
+
+        def guesses() -> list[np.ndarray]:
+            targets = group if self.order is not None else np.eye(group.max() + 1)[group]
+            fitted = np.c_[np.ones(len(z)), training.z] @ _least_squares(training.z, targets)
+            guess = (
+                fitted.argmax(axis=1) if fitted.ndim == 2 else fitted.round().clip(0, group.max())
+            )
+            return [guess == group]
+
+        outcome = ErrorSearch(self, model, model.rule, group, recount).run(guesses)
+        return self._read(training, model.rule, outcome)
+
+    def _read(self, training: Training, block: Any, outcome: Outcome) -> Rule:
+        center, labels = (
+            training.columns.center,
+            pd.Index(list(training.classes), tupleize_cols=False),
+        )
+        weights: Any = values_of(block.weight)
+        if self.order is None:
+            back = np.argsort(training.order)
+            table = weights.to_numpy().reshape(len(labels), -1)[back].T
+            weights = pd.DataFrame(table, training.variables, labels)
+            cutoff = threshold = pd.Series(-values_of(block.intercept).to_numpy()[back], labels)
+        else:
+            cutoff = values_of(block.cutoff).set_axis(labels[training.order[1:]])
+            threshold = cutoff - self.epsilon / 2
+        weights = weights.reindex(center.index, fill_value=0.0)
+        return Rule(weights, cutoff, threshold, center, training.columns.scale, **vars(outcome))
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        """With more than two groups, a column for each class; the highest wins."""
+        if self.order_ is None or len(self.order_) == 2:
+            return self.rule_.distance(z)
+        edges, score = np.r_[-np.inf, self.rule_.threshold, np.inf], self.rule_.score(z)[:, None]
+        return np.minimum(score - edges[:-1], edges[1:] - score)[:, np.argsort(self.order_)]
+
+
+def _least_squares(z: pd.DataFrame, targets: np.ndarray) -> np.ndarray:
+    """The intercept and weights of a regression on the groups, which is Fisher's rule for two."""
+    fit = np.linalg.lstsq(np.c_[np.ones(len(z)), z], targets.astype(float))[0]
+    return fit / max(np.abs(fit[1:]).sum(), 1e-12) if fit.ndim == 1 and targets.max() == 1 else fit

@@ -1,0 +1,140 @@
+"""The discriminants that know inputs from outputs."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+
+from deada import models
+from deada.checks import find_name
+from deada.columns import Columns
+from deada.estimators.classifier import Classifier
+from deada.estimators.labels import position
+from deada.estimators.training import Training, restrict
+from deada.models.errors import DataError
+
+_ON_FRONTIER = 1e-9
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Production(Classifier):
+    """`better` is the label of the group that makes more from less; by default `classes_[1]`."""
+
+    inputs: Sequence[Hashable] = ()
+    outputs: Sequence[Hashable] = ()
+    better: Any = None
+
+    def _signs(self, columns: Columns) -> dict[Hashable, int]:
+        """−1 for each encoded input and +1 for each output."""
+        signs: dict[Hashable, int] = {}
+        for sign, names in ((-1, self.inputs), (1, self.outputs)):
+            if len(names) == 0:
+                raise DataError(f"{type(self).__name__} needs both inputs and outputs.")
+            for name in [names] if isinstance(names, str) else names:
+                for each in columns.encoded_as(find_name(name, columns.given)):
+                    if signs.setdefault(each, sign) != sign:
+                        raise DataError(f"Column {name!r} is both an input and an output.")
+        return signs
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        signs = self._signs(columns)
+        idle = {
+            name: "it is neither an input nor an output" for name in encoded if name not in signs
+        }
+        return replace(columns, aside=columns.aside | idle)
+
+    def _order(self, classes: np.ndarray) -> np.ndarray:
+        better = 1 if self.better is None else position(self.better, classes)
+        return np.array([1 - better, better])
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DEARatio(_Production):
+    """The better group has u·outputs > v·inputs (after Retzlaff-Roberts 1997, and Tofallis).
+
+    It is `MSD` under `Gap` with u, v ≥ 0 and no intercept, on columns divided by their mean size
+    and never centred. The result is in `rule_`.
+    """
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        size = encoded.abs().mean()
+        # With no intercept, a constant column carries weight like any other.
+        aside = {name: why for name, why in columns.aside.items() if size[name] == 0}
+        scale = size.where(size > 0, 1.0) if self.scale == "std" else columns.scale
+        columns = replace(columns, center=0 * size, scale=scale, aside=aside)
+        return super()._columns(columns, encoded, label)
+
+    def _model(self, training: Training, mutable: bool = False) -> pyo.ConcreteModel:
+        signs, means = self._signs(training.columns), training.z.groupby(training.group).mean()
+        if not any(signs[i] * (g1 - g2) > 1e-12 for i, (g2, g1) in means.items()):
+            better = training.classes[training.order[1]]
+            raise DataError(
+                f"No column's mean favours '{better}': it makes no more and uses no less. "
+                "Name the better group with better= (--positive)."
+            )
+        model = training.model(models.MSD(), models.Gap(), mutable)
+        sides = ([i for i in training.variables if signs[i] == sign] for sign in (1, -1))
+        models.WeightSigns(*sides)(model.rule)
+        model.rule.cutoff.fix(0)
+        return model
+
+    def _learn(self, training: Training) -> None:
+        model = self._model(training)
+        self.rule_ = training.solved(model.rule, self._solve(model))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Frontier(_Production):
+    """A row joins the group whose frontier it lies less far outside (after Chang and Kuo 2008).
+
+    With u = (−inputs, outputs), δ₂ is how far u lies above the worse group's best practice, and δ₁
+    how far below the better group's worst. The better group is predicted when δ₂ > δ₁. `peel`
+    removes both frontiers, layer by layer, until the groups part; it never empties a group.
+
+    `best_` and `worst_` hold the rows on the two frontiers, in the user's units.
+    """
+
+    peel: bool = False
+
+    _saved: ClassVar = ("best_", "worst_", "signs_", "sign_")
+
+    def _learn(self, training: Training) -> None:
+        if self.class_weight is not None:
+            raise DataError("The frontier model weighs no errors, so it takes no class_weight.")
+        signs = self._signs(training.columns)
+        self.signs_ = pd.Series({name: float(signs[name]) for name in training.variables})
+        self.sign_, self.columns_ = training.sign, training.columns
+        u, x = training.z * self.signs_, training.encoded.iloc[training.rows]
+        low, high = (np.flatnonzero(training.group == k) for k in (0, 1))
+        while True:
+            above, below = self._beyond(u.iloc[low], u), self._beyond(-u.iloc[high], -u)
+            on_best, on_worst = above[low] > -_ON_FRONTIER, below[high] > -_ON_FRONTIER
+            parted = min(above[high].min(), below[low].min()) > _ON_FRONTIER
+            if not self.peel or parted or on_best.all() or on_worst.all():
+                break
+            low, high = low[~on_best], high[~on_worst]
+        self.best_, self.worst_ = x.iloc[low[on_best]], x.iloc[high[on_worst]]
+
+    def _beyond(self, reference: pd.DataFrame, points: pd.DataFrame) -> np.ndarray:
+        model = pyo.ConcreteModel()
+        model.rule = b = models.Envelope(
+            data=reference, scale=self.columns_.scale[self.signs_.index]
+        )
+        model.objective = pyo.Objective(expr=b.goal)
+        restrict(b, self._constraints, self.columns_)
+        resolve = models.Resolver(model, list(b.point.values()), self.solver, **self._limits)
+        return -resolve(points.to_numpy()).objective
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        best, worst = map(self.columns_.standardize, (self.best_, self.worst_))
+        u, best, worst = (each[self.signs_.index] * self.signs_ for each in (z, best, worst))
+        return self.sign_ * (self._beyond(best, u) - self._beyond(-worst, -u))
+
+    def _description(self) -> list[str]:
+        return [
+            f"The worse group's best practice:\n{self.best_}",
+            f"The better group's worst practice:\n{self.worst_}",
+        ]

@@ -1,0 +1,145 @@
+"""Training data in a canonical order, and the way from it to a Pyomo model and back to a rule."""
+
+import logging
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+from pyomo.common.log import LoggingIntercept
+from pyomo.repn import generate_standard_repn
+
+from deada import models
+from deada.columns import Columns
+from deada.estimators.rule import Rule
+from deada.models.discriminant import Goal, Normalization
+from deada.models.errors import DataError
+from deada.models.restrictions import require
+from deada.models.solving.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Training:
+    """Scaled rows in an order, and groups in a numbering, that depend on the values alone.
+
+    Optima can tie, and a solver breaks ties by position. So the same data must reach it in the
+    same way, however the user ordered the rows or named the groups.
+    """
+
+    columns: Columns
+    encoded: pd.DataFrame  # the user's table, in the user's order and units
+    classes: np.ndarray
+    label: np.ndarray  # each of the user's rows' position in `classes`
+    costs: np.ndarray  # of an error in each class
+    order: np.ndarray  # the class of each of the model's groups; of two, the second is G1
+    rows: np.ndarray  # where each of the model's rows stands in the user's table
+    variables: list[Hashable]
+    constraints: list[Callable[[pyo.Block], Any]]
+
+    @property
+    def z(self) -> pd.DataFrame:
+        return self.columns.standardize(self.encoded)[self.variables].iloc[self.rows]
+
+    @property
+    def group(self) -> np.ndarray:
+        return np.argsort(self.order)[self.label[self.rows]]
+
+    @property
+    def sign(self) -> int:
+        """−1 if the model's G1 is the user's G2."""
+        return 1 if self.order[0] < self.order[1] else -1
+
+    def take(self, chosen: np.ndarray) -> "Training":
+        """The rows that a mask in the user's order picks."""
+        return replace(self, rows=self.rows[chosen[self.rows]])
+
+    def model(
+        self, goal: Goal, normalization: Normalization, mutable: bool = False
+    ) -> pyo.ConcreteModel:
+        """A model that minimises the goal of its block `rule`, under the user's constraints."""
+        g2, g1 = self.costs[self.order].tolist()
+        parts = {"goal": goal, "normalization": normalization, "costs": (g1, g2)}
+        return self.around(models.Discriminant, groups=self.group, mutable=mutable, **parts)
+
+    def around(self, block: Callable[..., pyo.Block], **options: Any) -> pyo.ConcreteModel:
+        model = pyo.ConcreteModel()
+        options = {"data": self.z, "scale": self.columns.scale[self.variables]} | options
+        made = block(**options)
+        # An error in the data is raised as it is; Pyomo would log it too.
+        with LoggingIntercept(module="pyomo.core", level=logging.CRITICAL):
+            model.rule = made
+        model.objective = pyo.Objective(expr=model.rule.goal)
+        restrict(model.rule, self.constraints, self.columns)
+        return model
+
+    def rule(self, weights: pd.Series, cutoff: float, outcome: Outcome, gap: float = 0) -> Rule:
+        """The user's rule, from the model's: G1 from `cutoff` up, and G2 from `gap` below it."""
+        if self.sign < 0:
+            weights, cutoff = -weights, gap - cutoff
+        center, scale = self.columns.center, self.columns.scale
+        weights = (weights.reindex(center.index, fill_value=0.0) + 0.0).rename("weight")
+        return Rule(weights, cutoff, cutoff - gap / 2, center, scale, **vars(outcome))
+
+    def solved(self, block: pyo.Block, outcome: Outcome, gap: float = 0) -> Rule:
+        return self.rule(values_of(block.weight), block.cutoff.value, outcome, gap)
+
+    def constant(self, group: int, outcome: Outcome, gap: float = 0) -> Rule:
+        """The rule that puts every row in one of the model's groups."""
+        rule = self.rule(
+            pd.Series(0.0, self.variables), gap / 2 + (-1 if group else 1), outcome, gap
+        )
+        label = self.classes[self.order[group]]
+        return replace(rule, note=f"It is a constant rule: each row it decides is '{label}'.")
+
+
+def canonical(training: Training, renumber: bool) -> Training:
+    """Sort the rows by value, and if `renumber`, the groups by their rows."""
+    if not training.variables:
+        reasons = "; ".join(f"{name!r}: {why}" for name, why in training.columns.aside.items())
+        raise DataError(f"No column can tell the groups apart ({reasons}).")
+    x, label, order = (
+        training.encoded[training.variables].to_numpy(),
+        training.label,
+        training.order,
+    )
+    if renumber:
+        rows = np.lexsort(x.T[::-1])
+        order = np.array(sorted(order, key=lambda k: x[rows[label[rows] == k]].tolist()))
+    return replace(training, order=order, rows=np.lexsort((np.argsort(order)[label], *x.T[::-1])))
+
+
+def restrict(block: pyo.Block, constraints: list[Any], columns: Columns) -> None:
+    """Let each of the user's functions add to the block."""
+    if not constraints:
+        return
+    model = block.model()
+    ours = {id(row) for row in model.component_data_objects(pyo.Constraint)}
+    for function in constraints:
+        try:
+            returned = function(block)
+        except KeyError as error:
+            aside = "".join(
+                f" {name!r} is set aside: {why}." for name, why in columns.aside.items()
+            )
+            raise DataError(f"`constraints` failed: {error.args[0]}.{aside}") from error
+        # A function that returns its relations, as a Pyomo rule would, means them to hold.
+        relations = returned if isinstance(returned, list | tuple) else [returned]
+        require(block, *(each for each in relations if getattr(each, "is_relational", bool)()))
+    for row in model.component_data_objects(pyo.Constraint):
+        if id(row) not in ours:
+            _rescale(row)
+
+
+def _rescale(row: Any) -> None:
+    """Raw weights of money are so small that a solver would take their constraint for 0 ≥ 0."""
+    largest = max(map(abs, generate_standard_repn(row.body).linear_coefs), default=0)
+    if largest and not 1e-2 <= largest <= 1e4:
+        parts = row.to_bounded_expression()
+        row.set_value(tuple(None if part is None else part / largest for part in parts))
+
+
+def values_of(variable: pyo.Var) -> pd.Series:
+    """A solved indexed variable. One that no constraint mentions is 0."""
+    return pd.Series([each.value or 0.0 for each in variable.values()], list(variable), float)

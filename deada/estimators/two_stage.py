@@ -1,0 +1,155 @@
+"""Two-stage DEA-DA (Sueyoshi 2004) as a scikit-learn classifier."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+
+from deada import models
+from deada.checks import find_name
+from deada.columns import Columns
+from deada.estimators.classifier import Classifier, cautions, warn
+from deada.estimators.fewest_errors import two_groups
+from deada.estimators.rule import Rule
+from deada.estimators.training import Training
+from deada.models.discriminant import EPSILON, Normalization
+from deada.models.errors import DataError, SolveError, check_choice
+from deada.responses import table_response
+from deada.sensitivity.response import Response
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_EDGE = 1e-8  # rows that define the band lie on its edges, and belong to it
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DEADA(Classifier):
+    """Stage 1 finds the narrowest band of scores in which the groups overlap. Stage 2 finds the
+    rule with the fewest errors among the rows in that band.
+
+    Parameters
+    ----------
+    epsilon : the gap between the groups, and the least size of a weight in use.
+    n_variables : how many variables the rule uses (the paper's l); all by default.
+    keep : variables whose weight may not be 0.
+
+    It also takes the options of `Classifier`; `class_weight` applies to stage 2.
+
+    Attributes
+    ----------
+    overlap_ : s*. The groups overlap when it is at least epsilon / 2.
+    band_ : the lowest stage-1 score in G1 and the highest in G2.
+    scores_, zone_ : each training row's stage-1 score, and "clear" or "overlap".
+    groups_, predicted_ : each training row's label, and the label that `predict` gives it.
+    stage1_, stage2_ : each stage's `Rule`; `stage2_` is None without overlap.
+    """
+
+    epsilon: float = EPSILON
+    n_variables: int | None = None
+    keep: Sequence[Hashable] = ()
+
+    _counts_errors: ClassVar = True
+    _saved: ClassVar = ("stage1_", "stage2_", "overlap_", "band_")
+
+    def response(self, X: Any, y: Any, output: str = "overlap") -> Response:
+        """s* as a function of the table, with the labels and the scaling frozen at `X` and `y`."""
+        check_choice("output", output, ["overlap"])
+        training = self._prepare(X, y)
+        warn(cautions(training))
+        model = self._model(training, mutable=True)
+        resolver = models.Resolver(model, list(model.rule.z.values()), self.solver, **self._limits)
+        return table_response(resolver, training, training.encoded, output)
+
+    def plot(self) -> "Figure":
+        """Each training row's stage-1 score, by group, with the overlap band."""
+        from deada.plots import plot_scores
+
+        return plot_scores(self, list(self.classes_[::-1]))
+
+    def _columns(self, columns: Columns, encoded: pd.DataFrame, label: np.ndarray) -> Columns:
+        return columns.without_empty_directions(encoded, label)
+
+    def _order(self, classes: np.ndarray) -> None:
+        return None
+
+    def _learn(self, training: Training) -> None:
+        model, z = self._model(training), training.columns.standardize(training.encoded)
+        stage1 = training.solved(model.rule, self._solve(model), self.epsilon)
+        scores = stage1.score(z)
+        band = self._band(stage1, scores, training.label == 1)
+        inside = _inside(band, scores)
+        self.stage2_ = self._stage2(training.take(inside), stage1)
+        self.stage1_, self.overlap_, self.band_ = stage1, stage1.objective, band
+        self.scores_ = pd.Series(scores, z.index, name="score")
+        self.zone_ = pd.Series(np.where(inside, "overlap", "clear"), z.index, name="zone")
+        self.groups_ = pd.Series(training.classes[training.label], z.index, name="group")
+        self.predicted_ = pd.Series(training.classes[self._label(z)], z.index, name="predicted")
+
+    def _kept(self, training: Training) -> list[Hashable]:
+        names = [self.keep] if isinstance(self.keep, str) else self.keep
+        kept = [find_name(name, training.columns.center.index, "variable") for name in names]
+        for name in kept:
+            if why := training.columns.aside.get(name):
+                raise DataError(f"Column {name!r} cannot be kept: {why}.")
+        return list(dict.fromkeys(kept))
+
+    def _model(self, training: Training, mutable: bool = False) -> pyo.ConcreteModel:
+        kept, m = self._kept(training), len(training.variables)
+        count = m if self.n_variables is None else self.n_variables
+        least, most = max(len(kept), 1), len(training.columns.center)
+        if not isinstance(count, int | np.integer) or not least <= count <= most:
+            raise DataError(f"n_variables must be a whole number from {least} to {most}.")
+        count = min(int(count), m)
+        if count * self.epsilon > 1:
+            raise DataError(f"epsilon is too large: {count} weights of that size exceed 1.")
+        return training.model(
+            models.Overlap(self.epsilon), models.L1(self.epsilon, count, kept), mutable
+        )
+
+    def _stage2(self, overlap: Training, stage1: Rule) -> Rule | None:
+        if len(overlap.rows) == 0:
+            return None
+        kept, names = self._kept(overlap), overlap.variables
+        selected = [name for name in names if abs(stage1.weights[name]) > self.epsilon / 2]
+        normalization: Normalization = models.L1Ball()
+        if self.scale == "none" or kept or overlap.constraints:
+            normalization = models.L1(self.epsilon, keep=kept, at_most=True, among=selected)
+        else:
+            overlap = replace(overlap, variables=selected)
+        return two_groups(self, overlap, normalization, self.epsilon, overlap.sign * stage1.weights)
+
+    def _band(self, stage1: Rule, scores: np.ndarray, in_g1: np.ndarray) -> tuple[float, float]:
+        """[d − s, d + s − ε], checked against the scores that the weights really give."""
+        d, s = stage1.cutoff, stage1.objective
+        low = min(d - s, scores[in_g1].min())
+        high = max(d + s - self.epsilon, scores[~in_g1].max())
+        excess = (high - low + self.epsilon) / 2 - s
+        if max(excess / (1 + abs(s)), abs(stage1.weights.abs().sum() - 1)) > 1e-6:
+            raise SolveError(
+                f"The answer of {stage1.route} to stage 1 breaks the model's constraints. "
+                "Use scale='std', or solver='auto'."
+            )
+        return float(low), float(high)
+
+    def _decide(self, z: pd.DataFrame) -> np.ndarray:
+        scores = self.stage1_.score(z)
+        first = scores - self.stage1_.threshold
+        if self.stage2_ is None:
+            return first
+        return np.where(_inside(self.band_, scores), self.stage2_.distance(z), first)
+
+    def _description(self) -> list[str]:
+        if self.stage2_ is None:
+            return []
+        low, high = np.add(self.band_, self.stage1_.raw_threshold - self.stage1_.threshold)
+        return [f"Stage 2 decides where stage 1's sum is from {low:.6g} to {high:.6g}."]
+
+
+def _inside(band: tuple[float, float], scores: np.ndarray) -> np.ndarray:
+    low, high = band
+    edge = _EDGE + 1e-13 * max(abs(low), abs(high))
+    return (low - edge <= scores) & (scores <= high + edge) & (low - edge <= high)

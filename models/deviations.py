@@ -1,0 +1,158 @@
+"""The goals that weigh deviations from the cut-off.
+
+margin_j is positive on row j's own side, w_j = 1 / (2 × the size of its group), e_j ≥ 0 is a
+deviation to the wrong side and b_j ≥ 0 one to the right side. Without w_j, unbalanced groups give
+null or unbounded models.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import pyomo.environ as pyo
+
+from deada.models.errors import DataError
+from deada.models.rows import rows
+
+NULL_IN_BALL = {"l1-ball": "λ = 0 would solve it"}
+NEEDS_SCALE = NULL_IN_BALL | {"gap": "only msd stays bounded and keeps λ from 0 with it"}
+
+
+def penalty(b: pyo.Block, exterior: pyo.Var) -> Any:
+    """Σ_j cost_j w_j e_j"""
+    return pyo.quicksum(b.cost[j] * b.share[j] * e for j, e in exterior.items())
+
+
+def _deviations(b: pyo.Block) -> pyo.Var:
+    return pyo.Var(b.rows, within=pyo.NonNegativeReals)
+
+
+def _reward(b: pyo.Block) -> Any:
+    """Σ_j w_j b_j"""
+    return pyo.quicksum(b.share[j] * b.interior[j] for j in b.rows)
+
+
+def _refuse_costs(b: pyo.Block, name: str) -> None:
+    if len(set(b.cost)) > 1:
+        raise DataError(
+            f"{name} follows only the worst row, so it takes no costs. Use msd or hybrid."
+        )
+
+
+@dataclass(frozen=True)
+class MSD:
+    """The least sum of deviations (after Freed and Glover 1981, and Hand 1981).
+
+    min Σ w_j e_j subject to margin_j + e_j ≥ gap / 2, or ≥ 1 under `Gap`.
+    """
+
+    gap: float = 0.0
+    refuses: ClassVar = NULL_IN_BALL
+
+    def build(self, b: pyo.Block) -> Any:
+        b.exterior = _deviations(b)
+        least = b.required_margin + self.gap / 2
+        b.placed = rows({j: b.margin[j] + b.exterior[j] >= least for j in b.rows})
+        return penalty(b, b.exterior)
+
+
+@dataclass(frozen=True)
+class Ratio(MSD):
+    """max Σ w_j b_j / Σ w_j e_j (after Retzlaff-Roberts 1996).
+
+    Under `Means`, Σ w_j (b_j − e_j) = 1/2, so `MSD` maximises the ratio, and `report` gives it.
+    """
+
+    refuses: ClassVar = dict.fromkeys(["gap", "l1", "l1-ball"], "only 'means' makes it linear")
+
+    def report(self, deviations: float) -> float:
+        return 1 + 1 / (2 * deviations) if deviations > 1e-12 else float("inf")
+
+
+@dataclass(frozen=True)
+class MMD:
+    """The least largest deviation (after Freed and Glover 1981).
+
+    min α subject to margin_j + α ≥ 0. α is free, so −α is the smallest margin.
+    """
+
+    refuses: ClassVar = NEEDS_SCALE
+
+    def build(self, b: pyo.Block) -> Any:
+        _refuse_costs(b, type(self).__name__)
+        b.worst = pyo.Var()
+        b.placed = rows({j: b.margin[j] + b.worst >= 0 for j in b.rows})
+        return b.worst
+
+
+@dataclass(frozen=True)
+class Separate(MMD):
+    """A plane that separates the groups (after Mangasarian 1965): one exists when α < 0."""
+
+    refuses: ClassVar = {"gap": NEEDS_SCALE["gap"]}
+
+
+@dataclass(frozen=True)
+class MSID:
+    """The greatest sum of interior distances (after Freed and Glover 1986).
+
+    min H α − Σ w_j b_j subject to margin_j + α = b_j and α ≥ 0.
+    """
+
+    H: float = 3.0
+    refuses: ClassVar = NEEDS_SCALE
+
+    def __post_init__(self) -> None:
+        if not self.H >= 1:
+            raise DataError("msid needs H ≥ 1, or raising α would gain more than it costs.")
+
+    def build(self, b: pyo.Block) -> Any:
+        _refuse_costs(b, "MSID")
+        b.worst, b.interior = pyo.Var(within=pyo.NonNegativeReals), _deviations(b)
+        b.placed = rows({j: b.margin[j] + b.worst == b.interior[j] for j in b.rows})
+        return self.H * b.worst - _reward(b)
+
+
+@dataclass(frozen=True)
+class OSD:
+    """The best sum of distances (after Bajgier and Hill 1982).
+
+    min Σ w_j (h e_j − k b_j) subject to margin_j = b_j − e_j.
+    """
+
+    h: float = 2.0
+    k: float = 1.0
+    refuses: ClassVar = NEEDS_SCALE
+
+    def build(self, b: pyo.Block) -> Any:
+        if not self.h * min(b.cost) > self.k >= 0:
+            raise DataError("osd needs h × cost > k ≥ 0, or raising e and b together would pay.")
+        b.exterior, b.interior = _deviations(b), _deviations(b)
+        b.placed = rows({j: b.margin[j] == b.interior[j] - b.exterior[j] for j in b.rows})
+        return self.h * penalty(b, b.exterior) - self.k * _reward(b)
+
+
+@dataclass(frozen=True)
+class Hybrid:
+    """Common and individual deviations together (after Glover, Keene and Duea 1988).
+
+    min h₀ e₀ + h Σ w_j e_j − k₀ b₀ − k Σ w_j b_j subject to margin_j = b₀ + b_j − e₀ − e_j.
+    """
+
+    h: float = 2.0
+    k: float = 1.0
+    h0: float = 1.75
+    k0: float = 1.5
+    refuses: ClassVar = NEEDS_SCALE
+
+    def build(self, b: pyo.Block) -> Any:
+        if not min(self.h * min(b.cost), self.h0) >= max(self.k, self.k0):
+            raise DataError(
+                "hybrid needs each penalty (h × cost, h0) to be at least each reward (k, k0), "
+                "or it is unbounded."
+            )
+        b.exterior, b.interior = _deviations(b), _deviations(b)
+        b.worst, b.least = (pyo.Var(within=pyo.NonNegativeReals) for _ in range(2))
+        common = b.least - b.worst
+        b.placed = rows({j: b.margin[j] == common + b.interior[j] - b.exterior[j] for j in b.rows})
+        penalties = self.h0 * b.worst + self.h * penalty(b, b.exterior)
+        return penalties - self.k0 * b.least - self.k * _reward(b)

@@ -1,0 +1,45 @@
+"""Goals of lower priority: each chooses among the optima of those before it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pyomo.environ as pyo
+
+from deada.models.errors import StoppedError
+from deada.models.solving.outcome import Outcome
+from deada.models.solving.program import objective_of
+
+
+def lower_goals(model: pyo.Block) -> list[Any]:
+    """The blocks' `lower_goals`, added up level by level."""
+    levels: dict[int, Any] = {}
+    for block in model.block_data_objects(active=True):
+        for level, goal in getattr(block, "lower_goals", {}).items():
+            levels[level] = levels.get(level, 0) + goal
+    return list(levels.values())
+
+
+def in_order(
+    model: pyo.Block, goals: list[Any], solve: Callable[[], Outcome], first: Outcome
+) -> Outcome:
+    """Minimise `goals` in turn over the optima of `model`, whose `first` outcome is loaded."""
+    if not goals:
+        return first
+    objective = objective_of(model)
+    above, settled = int(objective.sense) * objective.expr, first.optimal
+    model.deada_priorities = b = pyo.Block()
+    b.kept, b.objective = pyo.ConstraintList(), pyo.Objective(expr=0)
+    objective.deactivate()
+    try:
+        for goal in goals:
+            reached = pyo.value(above)
+            b.kept.add(above <= reached + 1e-8 * (1 + abs(reached)))
+            b.objective.expr = above = goal
+            settled &= solve().optimal
+    except StoppedError:
+        settled = False
+    finally:
+        model.del_component(b)
+        objective.activate()
+    return replace(first, settled=settled)
