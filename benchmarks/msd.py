@@ -1,4 +1,4 @@
-"""Fitting msd on 10,000 × 20 through the estimator, against HiGHS on the same LP as ready arrays."""
+"""Fitting msd on 10,000 × 20 through the estimator, against HiGHS on ready arrays."""
 
 import numpy as np
 import pandas as pd

@@ -13,6 +13,8 @@ from .estimators.production import DEARatio as DEARatio
 from .estimators.production import Frontier as Frontier
 from .estimators.rule import Rule as Rule
 from .estimators.two_stage import DEADA as DEADA
+from .fragility import Uncertainty as Uncertainty
+from .fragility import uncertainty as uncertainty
 from .models.errors import DataError as DataError
 from .models.errors import DataWarning as DataWarning
 from .models.errors import SolveError as SolveError

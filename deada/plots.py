@@ -46,3 +46,35 @@ def plot_inefficiency(score: pd.Series) -> Figure:
         label_rows(axes, list(worst.index))
         axes.set_xlabel(f"Additive score, highest {len(worst)} of {len(score)} (0 is efficient)")
     return figure
+
+
+def plot_overlaps(overlap: float, noisy: pd.Series, shuffled: pd.Series) -> Figure:
+    """The spread of s* under noise and under shuffled labels, each scaled to the same height."""
+    with canvas(2.4) as (figure, axes):
+        for values, colour, name in (
+            (noisy, BLUE, "under noise"),
+            (shuffled, GREY, "shuffled labels"),
+        ):
+            if len(values):
+                counts, edges = np.histogram(values, "sqrt")
+                axes.stairs(
+                    counts / counts.max(), edges, fill=True, color=colour, alpha=0.8, label=name
+                )
+        axes.axvline(overlap, color=ORANGE, label="on the data")
+        axes.set(xlabel="The overlap s*", yticks=[])
+        figure.legend(loc="outside upper right", ncols=3)
+    return figure
+
+
+def plot_flips(flips: pd.DataFrame) -> Figure:
+    """For each row, the probability that noise changes its DEA label, and its zone."""
+    kinds = [("label_flip", BLUE, "its DEA label"), ("zone_flip", GREY, "its zone")]
+    kinds = [kind for kind in kinds if kind[0] in flips]
+    with canvas(1.0 + 0.3 * len(flips)) as (figure, axes):
+        for k, (column, colour, name) in enumerate(kinds):
+            rows = np.arange(len(flips)) + 0.38 * (k - (len(kinds) - 1) / 2)
+            axes.barh(rows, flips[column], 0.36, color=colour, label=name)
+        label_rows(axes, list(flips.index) or ["none"])
+        axes.set(xlabel="The probability that noise changes", xlim=(0, 1))
+        figure.legend(loc="outside upper right", ncols=2)
+    return figure

@@ -17,7 +17,7 @@ from deada.groups import label_rows
 from deada.models.errors import DataError, DataWarning, check_choice
 from deada.sensitivity import Noise, NoVarianceError, SobolResult, sobol
 from deada.sensitivity.noise import DEFAULT_COV
-from deada.sensitivity.variance import check_run
+from deada.sensitivity.running import check_run
 
 SAMPLES = {"shared": 4096, "independent": 1024}
 

@@ -25,6 +25,6 @@ from .restrictions import WeightBounds as WeightBounds
 from .restrictions import WeightRatio as WeightRatio
 from .restrictions import WeightSigns as WeightSigns
 from .solving.catalog import solvers as solvers
-from .solving.engine import Resolver as Resolver
 from .solving.engine import solve as solve
 from .solving.outcome import Outcome as Outcome
+from .solving.resolver import Resolver as Resolver

@@ -1,5 +1,12 @@
+from .derivatives import LocalResult as LocalResult
+from .derivatives import local as local
+from .design import NoVarianceError as NoVarianceError
+from .expansion import ChaosResult as ChaosResult
+from .expansion import PoorFitError as PoorFitError
+from .expansion import pce as pce
 from .noise import Noise as Noise
 from .response import Response as Response
-from .variance import NoVarianceError as NoVarianceError
-from .variance import SobolResult as SobolResult
+from .results import Several as Several
+from .results import SobolResult as SobolResult
+from .sampling import propagate as propagate
 from .variance import sobol as sobol

@@ -1,7 +1,7 @@
 """An output as a function of uncertain values, each of which belongs to a factor."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +16,11 @@ class Evaluation(NamedTuple):
 
     values: np.ndarray
     routes: Counter[str]
+
+    @classmethod
+    def join(cls, parts: list["Evaluation"]) -> "Evaluation":
+        routes = sum((part.routes for part in parts), Counter[str]())
+        return cls(np.concatenate([part.values for part in parts]), routes)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,16 +38,21 @@ class Response:
     exact: np.ndarray
     output: Any  # a name, or a list of names if each draw gives several outputs
     thread_safe: bool = False
-    rows: pd.Index | None = None  # of a table
+    rows: Any = None  # the names along the first axis of `nominal`
 
     @classmethod
     def from_function(
-        cls, f: Callable[..., Any], nominal: Mapping[str, Any], *, vectorized: bool = False
+        cls,
+        f: Callable[..., Any],
+        nominal: Mapping[str, Any],
+        *,
+        vectorized: bool = False,
+        outputs: Sequence[str] = (),
     ) -> "Response":
         """The response of `f(**values)`. Each key of `nominal` is a factor: a number or an array.
 
         With `vectorized`, each argument gains a first axis of draws, and `f` returns one output
-        for each.
+        for each. If `f` returns several numbers, `outputs` names them.
         """
         arrays = {name: np.asarray(value, float) for name, value in nominal.items()}
         if not arrays or not all(np.isfinite(value).all() for value in arrays.values()):
@@ -51,13 +61,46 @@ class Response:
         sizes = [value.size for value in arrays.values()]
         shapes = {name: value.shape for name, value in arrays.items()}
         return cls(
-            evaluate=_Function(f, shapes, vectorized),
+            evaluate=_Function(f, shapes, vectorized, len(outputs)),
             nominal=flat,
             factors=list(arrays),
             factor_of=np.repeat(np.arange(len(arrays)), sizes),
             exact=np.zeros(len(flat), bool),
-            output=getattr(f, "__name__", "output"),
+            output=list(outputs) if outputs else getattr(f, "__name__", "output"),
+            rows=[f"{name}{list(at) or ''}" for name in shapes for at in np.ndindex(shapes[name])],
         )
+
+    @classmethod
+    def from_pyomo(
+        cls, model: Any, factors: Any, output: Any = None, *, solver: Any = "auto", **limits: Any
+    ) -> "Response":
+        """The response of a Pyomo model's solution. The model is left as it was.
+
+        Each mutable Param in `factors`, indexed or not, is one factor; a dict names them. `output`
+        is any expression, or a list or dict of them, and by default the objective. `limits` are
+        those of `models.solve`. Later changes to the model are followed.
+        """
+        from deada.sensitivity.pyomo_model import pyomo_response
+
+        return pyomo_response(model, factors, output, solver, limits)
+
+    @property
+    def outputs(self) -> list[Hashable]:
+        return self.output if isinstance(self.output, list) else [self.output]
+
+    def gradient(self) -> np.ndarray | None:
+        """The derivatives at `nominal` from the duals, where there are any."""
+        return getattr(self.evaluate, "gradient", lambda: None)()
+
+    def identity(self) -> Any:
+        """What tells this response from another on the same values."""
+        return self.outputs, getattr(self.evaluate, "identity", lambda: None)()
+
+    def name_values(self, values: np.ndarray) -> Any:
+        """One number for each value, under the user's names."""
+        if self.nominal.ndim == 2:
+            return pd.DataFrame(values.reshape(self.nominal.shape), self.rows, self.factors)
+        return pd.Series(values, self.rows)
 
     def __call__(self, draws: Any) -> np.ndarray:
         return self.solve(draws).values
@@ -94,6 +137,10 @@ class _Function:
     f: Callable[..., Any]
     shapes: dict[str, tuple[int, ...]]
     vectorized: bool
+    n_outputs: int
+
+    def identity(self) -> Any:
+        return self.f
 
     def __call__(self, draws: np.ndarray) -> Evaluation:
         ends = np.cumsum([np.prod(shape, dtype=int) for shape in self.shapes.values()])
@@ -107,6 +154,8 @@ class _Function:
                 for k in range(len(draws))
             ]
         values = np.asarray(outputs, float)
-        if values.shape != (len(draws),):
-            raise DataError("The function must return one number for each draw.")
+        if self.vectorized and isinstance(outputs, tuple | list):
+            values = values.T
+        if values.shape != ((len(draws), self.n_outputs) if self.n_outputs else (len(draws),)):
+            raise DataError("The function must return one number, or one for each of `outputs`.")
         return Evaluation(values, Counter(function=len(draws)))

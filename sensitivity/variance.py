@@ -1,74 +1,32 @@
 """Sobol' indices: the share of an output's variance that each factor's noise explains."""
 
 import math
+import os
+import warnings
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, combinations, islice
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from SALib.analyze.sobol import analyze
 
-from deada.models.errors import DataError, SolveError
-from deada.sensitivity.design import Design, design_for, stream
+from deada.models.errors import DataError, DataWarning, SolveError
+from deada.models.solving.outcome import check_positive
+from deada.sensitivity.analysis import Estimate, estimate, is_constant, pool
+from deada.sensitivity.checkpoint import Checkpoint
+from deada.sensitivity.design import Design, block_size, design_for, stream
 from deada.sensitivity.noise import Noise
 from deada.sensitivity.response import Evaluation, Response
-from deada.sensitivity.running import progress_bar, run_blocks
+from deada.sensitivity.results import SobolResult, gather
+from deada.sensitivity.running import check_run, cluster, progress_bar, run_blocks
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-MAX_SAMPLES = 2**20
-_VALUES_PER_BLOCK = 2**20
-_COLUMNS = ["S1", "S1_conf", "ST", "ST_conf"]
-
-
-class NoVarianceError(DataError):
-    """The output does not vary, so there is no variance to share out."""
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class SobolResult:
-    """`indices` has a row for each factor: the first-order index S1, the total index ST, and the
-    half-widths of their 95% bootstrap intervals. A factor without noise has zeros.
-
-    `nominal` is the output without noise; `mean` and `sd` describe it with noise. `routes` counts
-    the solves that came by each route.
-    """
-
-    indices: pd.DataFrame
-    output: str
-    nominal: float
-    mean: float
-    sd: float
-    noise: Noise
-    n: int
-    seed: int
-    routes: dict[str, int]
-
-    @property
-    def solves(self) -> int:
-        return sum(self.routes.values())
-
-    @property
-    def unclear(self) -> list[object]:
-        """The factors whose first-order index cannot be told from 0."""
-        return list(self.indices.index[self.indices["S1"] <= self.indices["S1_conf"]])
-
-    def plot(self) -> "Figure":
-        """Bars for both indices, with their intervals."""
-        from deada.sensitivity.plots import plot_indices
-
-        return plot_indices(self.indices, f"Share of the variance of {self.output}")
-
-    def __repr__(self) -> str:
-        return (
-            f"Sobol' indices of {self.output}, {self.noise.draws} noise, N = {self.n}\n"
-            f"{self.indices.to_string(float_format='{:.3f}'.format)}\n"
-            f"without noise {self.nominal:.4g}; with it, mean {self.mean:.4g} and sd {self.sd:.3g}"
-        )
+MAX_SOLVES = 10**9
+_FEWEST_FOR_A_WIDTH, _MOST_FOR_A_WIDTH = 8, 1000
 
 
 def sobol(
@@ -77,63 +35,171 @@ def sobol(
     *,
     n: int = 1024,
     seed: int = 0,
+    second_order: bool = False,
+    replicates: int | None = None,
+    width: float | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     n_jobs: int = -1,
+    scheduler: str | None = None,
     progress: bool | None = None,
-) -> SobolResult:
+) -> Any:
     """Estimate S1_i = Var(E[Y | X_i]) / Var(Y) and ST_i = E[Var(Y | X_~i)] / Var(Y).
 
-    It costs n × (factors + 2) solves. Any n works, and powers of two converge best. A seed gives
-    the same numbers whatever `n_jobs` is. The `progress` bar shows by default in a terminal.
+    Returns a `SobolResult`, or `Several` of them if the response has a list of outputs.
+
+    An estimate costs n × (factors + 2) solves, and about twice that with `second_order`.
+    `replicates` averages that many independent estimates, which gives calibrated intervals. With
+    `width`, it is the most to make: the run ends once no interval is wider.
+
+    A seed gives the same digits whatever `n_jobs` or Dask `scheduler` does the work, and after a
+    restart from the file `checkpoint`. The `progress` bar shows by default in a terminal.
     """
     check_run(n, seed, n_jobs)
+    if width is not None:
+        check_positive("width", width)
+    if replicates is None:
+        replicates = 1 if width is None else _MOST_FOR_A_WIDTH
+    if not isinstance(replicates, Integral) or replicates < 1:
+        raise DataError(f"replicates must be a whole number from 1 up, not {replicates!r}.")
     noise = noise or Noise()
-    design = design_for(response, noise)
-    if len(design.noisy) == 0:
-        raise NoVarianceError(
-            "There is no variance: no value has noise. Where values are 0, use sd=."
-        )
-    nominal = float(response(response.nominal)[0])
+    run = _Run(response, noise, design_for(response, noise), n, seed, second_order, n_jobs)
+    planned = None if width else replicates * n * run.width
+    if (planned or n * run.width) > MAX_SOLVES:
+        raise DataError(f"That is more than the limit of {MAX_SOLVES:,} solves. Use fewer samples.")
+    tallies = [_Tally(value) for value in np.ravel(response(response.nominal)).tolist()]
 
-    # Blocks depend on the problem alone, and each starts afresh, so workers cannot change a digit.
-    fits = _VALUES_PER_BLOCK // (design.width * response.nominal.size)
-    wanted = min(fits, 256 if response.thread_safe else n // 128)
-    block = 1 << max(int(wanted), 1).bit_length() - 1
-    alphas = stream(design.dimension, noise, n, block, seed)
-    work = partial(_solve_block, response, design)
-    y, done, routes = np.empty(n * design.width), 0, Counter[str]()
-    with progress_bar(f"{noise.draws.capitalize()} noise", len(y), progress) as advance:
-        for part in run_blocks(work, alphas, math.ceil(n / block), n_jobs, response.thread_safe):
-            y[done : done + len(part.values)] = part.values
-            done += len(part.values)
-            routes += part.routes
-            advance(len(part.values))
+    def narrow() -> bool:
+        spans = [2 * pool(each.estimates).conf.max() for each in tallies if each.estimates]
+        return width is not None and max(spans, default=0) <= width
 
-    plain = y.reshape(n, -1)[:, [0, -1]]  # A and B
-    if plain.std() <= 1e-12 * np.abs(plain).max():
-        raise NoVarianceError(f"There is no variance: {response.output} stays at {nominal:.6g}.")
-    indices = pd.DataFrame(0.0, pd.Index(response.factors, name="factor"), _COLUMNS)
-    indices.iloc[design.noisy] = _analyze(y, len(design.noisy), seed)
-    mean, sd = float(plain.mean()), float(plain.std(ddof=1))
-    return SobolResult(indices, response.output, nominal, mean, sd, noise, n, seed, dict(routes))
-
-
-def check_run(n: int, seed: int, n_jobs: int) -> None:
-    if not isinstance(n, Integral) or not 2 <= n <= MAX_SAMPLES:
-        raise DataError(f"The number of samples must be from 2 to {MAX_SAMPLES:,}, not {n!r}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise DataError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-    if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
-        raise DataError(f"The number of jobs must be positive, or -1 for all, not {n_jobs!r}.")
+    with ExitStack() as stack:
+        store = None if checkpoint is None else stack.enter_context(closing(run.open(checkpoint)))
+        stack.enter_context(cluster(scheduler))
+        bar = progress_bar(f"{noise.draws.capitalize()} noise", planned, progress)
+        advance = stack.enter_context(bar)
+        for replicate in range(replicates):
+            y = run.outputs(replicate, len(tallies), store, advance)
+            for k, tally in enumerate(tallies):
+                tally.add(y[:, :, k], run, alone=replicates == 1)
+            if replicate + 1 >= _FEWEST_FOR_A_WIDTH and narrow():
+                break
+    if width is not None and not narrow():
+        message = f"After {replicates} replicates, an interval is still wider than {width}."
+        warnings.warn(message, DataWarning, stacklevel=2)
+    named = zip(response.outputs, tallies, strict=True)
+    results = {name: tally.result(name, run) for name, tally in named if tally.estimates}
+    return gather(response.output, results)
 
 
-def _solve_block(response: Response, design: Design, alpha: np.ndarray) -> Evaluation:
+@dataclass
+class _Run:
+    response: Response
+    noise: Noise
+    design: Design
+    n: int
+    seed: int
+    second_order: bool
+    n_jobs: int
+    routes: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.width, self.quantile = self.design.width(self.second_order), self.noise.quantile()
+        self.block = block_size(self.response, self.n, self.width)
+        self.work = partial(_solve_block, self.response, self.design, self.second_order)
+
+    def open(self, path: str | os.PathLike[str]) -> Checkpoint:
+        design, u = self.design, np.linspace(0.01, 0.99, 9)
+        described = {
+            "data": design.nominal,
+            "model": self.response.identity(),
+            "noise": [
+                design.spread,
+                design.source,
+                design.lognormal,
+                self.quantile(u).round(6) + 0,
+            ],
+            "factors": design.factor_of,
+            "samples": [int(self.n), self.block, bool(self.second_order)],
+            "seed": int(self.seed),
+        }
+        alpha = self.quantile(np.random.default_rng(0).random((4, design.dimension)))
+        probe = self.response(design.values(alpha).reshape(-1, *design.nominal.shape))
+        return Checkpoint(path, described, probe)
+
+    def outputs(
+        self,
+        replicate: int,
+        n_outputs: int,
+        store: Checkpoint | None,
+        advance: Callable[[int], None],
+    ) -> np.ndarray:
+        """One estimate's outputs, by sample, table and output."""
+        stored = [] if store is None else store.finished(replicate)
+        seed = [self.seed, replicate]
+        alphas = stream(2 * self.design.dimension, self.quantile, self.n, self.block, seed)
+        left = math.ceil(self.n / self.block) - len(stored)
+        blocks = islice(alphas, len(stored), None) if left else iter(())
+        fresh = run_blocks(self.work, blocks, left, self.n_jobs, self.response.thread_safe)
+        y, done = np.empty(self.n * self.width * n_outputs), 0
+        with closing(fresh):  # type: ignore[type-var]
+            for k, part in enumerate(chain(stored, fresh)):
+                if store is not None and k >= len(stored):
+                    store.add(replicate, k, part)
+                y[done : done + part.values.size] = part.values.ravel()
+                done += part.values.size
+                self.routes += part.routes
+                advance(part.values.size // n_outputs)
+        return y.reshape(self.n, self.width, n_outputs)
+
+
+def _solve_block(
+    response: Response, design: Design, second_order: bool, alpha: np.ndarray
+) -> Evaluation:
     try:
-        return response.solve(design.tables(alpha))
+        parts = [response.solve(tables) for tables in design.saltelli(alpha, second_order)]
     except SolveError as error:
         raise SolveError(f"A noisy draw failed, so there are no indices. {error}") from error
+    return Evaluation.join(parts)
 
 
-def _analyze(y: np.ndarray, n_factors: int, seed: int) -> np.ndarray:
-    problem = {"num_vars": n_factors, "names": [f"x{k}" for k in range(n_factors)]}
-    result = analyze(problem, y, calc_second_order=False, seed=seed + 1)  # its 0 means unseeded
-    return np.column_stack([result[column] for column in _COLUMNS])
+@dataclass
+class _Tally:
+    """What is kept of one output's replicates. One in which it never varies gives no estimate."""
+
+    nominal: float
+    estimates: list[Estimate] = field(default_factory=list)
+    moments: list[tuple[float, float]] = field(default_factory=list)
+    trace: dict[int, np.ndarray] = field(default_factory=dict)
+
+    def add(self, y: np.ndarray, run: _Run, alone: bool) -> None:
+        k, plain = len(run.design.noisy), y[:, [0, -1]]  # A and B
+        self.moments.append((plain.mean(), plain.var()))
+        if is_constant(plain.ravel()):
+            return
+        self.estimates.append(estimate(y, k, run.seed if alone else None))
+        for size in (len(y) >> shift for shift in range(5, 0, -1)) if alone else ():
+            if size > 1 and not is_constant(y[:size, [0, -1]].ravel()):
+                self.trace[size * run.width] = estimate(y[:size], k).indices[:k]
+        so_far = np.mean([each.indices[:k] for each in self.estimates], axis=0)
+        self.trace[len(self.moments) * y.size] = so_far
+
+    def result(self, name: Any, run: _Run) -> SobolResult:
+        factors = pd.Index(run.design.factors, name="factor", tupleize_cols=False)
+        noisy, (indices, conf) = run.design.noisy, pool(self.estimates)
+        k = len(noisy)
+        table = pd.DataFrame(0.0, factors, ["S1", "S1_conf", "ST", "ST_conf"])
+        table.iloc[noisy] = np.c_[indices[:k], conf[:k], indices[k : 2 * k], conf[k : 2 * k]]
+        pairs = None
+        if run.second_order:
+            index = pd.MultiIndex.from_tuples(
+                combinations(factors[noisy], 2), names=["factor", "with"]
+            )
+            pairs = pd.DataFrame({"S2": indices[2 * k :], "S2_conf": conf[2 * k :]}, index)
+        trace = pd.DataFrame(
+            self.trace.values(), pd.Index(self.trace, name="solves"), factors[noisy]
+        )
+        each = pd.DataFrame([one.indices[:k] for one in self.estimates], columns=factors[noisy])
+        means, variances = np.transpose(self.moments)
+        moments = self.nominal, float(means.mean()), math.sqrt(variances.mean() + means.var())
+        setting: Any = run.noise, run.n, run.seed, dict(run.routes)
+        return SobolResult(table, pairs, trace, each, name, *moments, *setting)

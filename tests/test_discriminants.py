@@ -122,7 +122,7 @@ def test_a_lower_priority_chooses_among_the_ties():
 
 def test_deviations_choose_among_the_fewest_errors():
     X, y = [[0], [1], [2], [2.5], [4], [9]], [0, 0, 1, 0, 1, 1]
-    # One error either way: the wider gap is 2.5 to 4, and the least deviation is a cut near 2 to 2.5.
+    # One error either way: the wider gap is 2.5 to 4, and the least deviation is from 2 to 2.5.
     assert MinErrors(scale="none").fit(X, y).rule_.threshold == approx(3.25)
     fit = MinErrors(scale="none", then="msd").fit(X, y)
     assert fit.rule_.objective == 1 and 1.99 < fit.rule_.threshold < 2.51
@@ -163,7 +163,9 @@ def test_several_groups_on_a_line_equal_brute_force(seed, order, then):
 def test_a_function_for_each_group_parts_what_an_order_cannot():
     X, y = [[0, 3], [0, 1], [3, -2], [1, -1], [-3, -2], [-1, -1]], list("aabbcc")
     assert MinErrors().fit(X, y).score(X, y) == 1
-    assert MinErrors(order="abc").fit(X, y).rule_.objective == 1
+    ring = [[0, 9], [0, 1], [9, -6], [1, -1], [-9, -6], [-1, -1]]
+    assert MinErrors(order="abc").fit(ring, y).rule_.objective == 1
+    assert MinErrors().fit(ring, y).rule_.objective == 0
 
 
 def test_dea_da_1999_by_hand():

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from deada.cli import dea, rules, study
+from deada.cli import dea, rules, sobol, study
 from deada.models.errors import DataError, SolveError
 
 app = typer.Typer(
@@ -16,7 +16,15 @@ app = typer.Typer(
 )
 
 
-for command in (study.study, dea.dea, rules.fit, rules.predict, rules.compare, rules.solvers):
+for command in (
+    study.study,
+    dea.dea,
+    rules.fit,
+    rules.predict,
+    rules.compare,
+    sobol.sobol,
+    rules.solvers,
+):
     app.command()(command)
 
 

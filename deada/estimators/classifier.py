@@ -14,11 +14,13 @@ from deada import models
 from deada.checks import as_table
 from deada.columns import Columns, learn_columns
 from deada.estimators.labels import error_costs, read_labels
+from deada.estimators.responses import response_of
 from deada.estimators.rule import Rule
 from deada.estimators.training import Training, canonical
 from deada.models.discriminant import EPSILON
 from deada.models.errors import DataError, DataWarning
 from deada.models.solving.outcome import Limits, Outcome, check_positive
+from deada.sensitivity.response import Response
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -70,6 +72,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
         label = self._label(self._scaled(X))
         return self.classes_[label]
 
+    def response(self, X: Any, y: Any, output: Any = None) -> Response:
+        """Results as a function of the table, with the labels and the scaling frozen at X and y.
+
+        `output` is "objective" (the default), "weights", "weight:NAME", "cutoff", "errors", a
+        function of a `Solution`, or a list or dict of these. DEA-DA adds "overlap", "in_overlap"
+        and "zone". All come from one set of solves, and no stage is solved that none needs.
+        """
+        training = self._prepare(X, y)
+        warn(cautions(training))
+        return response_of(self, training, self._outputs(training)[0] if output is None else output)
+
     @property
     def rules_(self) -> dict[str, Rule]:
         """Each fitted rule, by the name of its attribute."""
@@ -91,6 +104,24 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _decide(self, z: pd.DataFrame) -> np.ndarray:
         return self.rules_["rule"].distance(z)
+
+    def _model(self, training: Training, mutable: bool = False) -> Any:
+        """The first stage as one model, if it is one whose data can change in place."""
+        return None
+
+    def _outputs(self, training: Training) -> list[str]:
+        return ["objective", "errors"] + ["weights", "cutoff"] * (len(training.classes) == 2)
+
+    def _reported(self, objective: np.ndarray) -> np.ndarray:
+        return objective
+
+    def _ties(self, margins: np.ndarray) -> np.ndarray:
+        """For a batch of solutions to `_model`, whether `fit` would go on to choose another."""
+        return np.zeros(len(margins), bool)
+
+    def _derived(self, found: dict[str, np.ndarray], label: np.ndarray) -> dict[str, np.ndarray]:
+        """Further outputs, from a batch of scores."""
+        return {}
 
     def _description(self) -> list[str]:
         return []

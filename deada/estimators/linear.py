@@ -94,18 +94,24 @@ class LPDiscriminant(Classifier):
                 )
             rule = training.constant(int(training.costs[training.order].argmax()), outcome)
             rule = replace(rule, note=f"{rule.note} The costs are too uneven for any other.")
-        if report := getattr(goal, "report", None):
-            rule = replace(rule, objective=report(rule.objective), bound=report(rule.bound))
-        self.rule_ = rule
+        objective, bound = self._reported(np.array([rule.objective, rule.bound])).tolist()
+        self.rule_ = replace(rule, objective=objective, bound=bound)
+
+    def _reported(self, objective: np.ndarray) -> np.ndarray:
+        return np.vectorize(getattr(self._parts()[0], "report", float))(objective)
+
+    def _ties(self, margins: np.ndarray) -> np.ndarray:
+        """Where the groups separate, an optimal plane may still pass through rows."""
+        return np.abs(margins.min(axis=-1)) <= 1e-7
 
     def _off_the_plane(
         self, training: Training, model: pyo.ConcreteModel, outcome: Outcome
     ) -> Outcome:
-        """Where the groups separate, an optimal plane may pass through rows. Move it off them."""
+        """Of the tied planes, load the one with the largest least margin."""
         b = model.rule
         score = training.z.to_numpy() @ [weight.value or 0 for weight in b.weight.values()]
-        smallest = (np.array(b.side) * (score - b.cutoff.value)).min()
-        if abs(smallest) > 1e-7 or lower_goals(model) or b.required_margin:
+        margins = np.array(b.side) * (score - b.cutoff.value)
+        if not self._ties(margins) or lower_goals(model) or b.required_margin:
             return outcome
         model.least = pyo.Var(bounds=(None, 1))
         model.apart = rows({j: b.margin[j] >= model.least for j in b.rows})

@@ -16,7 +16,7 @@ from deada.estimators.labels import position
 from deada.estimators.training import Training, restrict
 from deada.models.errors import DataError
 
-_ON_FRONTIER = 1e-9
+_ON_FRONTIER = 1e-6  # some solvers give only eight digits
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -117,6 +117,9 @@ class Frontier(_Production):
                 break
             low, high = low[~on_best], high[~on_worst]
         self.best_, self.worst_ = x.iloc[low[on_best]], x.iloc[high[on_worst]]
+
+    def _outputs(self, training: Training) -> list[str]:
+        return ["errors"]
 
     def _beyond(self, reference: pd.DataFrame, points: pd.DataFrame) -> np.ndarray:
         model = pyo.ConcreteModel()

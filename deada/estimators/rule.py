@@ -50,10 +50,9 @@ class Rule:
         return np.einsum("ji,i...->j...", np.ascontiguousarray(z), self.weights.to_numpy())
 
     def distance(self, z: pd.DataFrame) -> np.ndarray:
-        """Score less threshold. Optimal planes pass through rows: those get 0, not round-off."""
         distance = self.score(z) - np.asarray(self.threshold)
-        if np.all(self.cutoff == self.threshold):
-            distance[np.abs(distance) < 1e-6 * min(np.abs(self.weights.to_numpy()).sum(), 10)] = 0
+        if distance.ndim == 1 and self.cutoff == self.threshold:
+            return off_plane(distance, self.weights.to_numpy())
         return distance
 
     def remarks(self, name: str) -> list[str]:
@@ -82,6 +81,12 @@ class Rule:
         else:
             lines.append(f"G1 when {_terms(weights)} > {threshold:.6g}")
         return "\n  ".join(lines)
+
+
+def off_plane(distance: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """An optimal plane with no gap passes through rows. Their distance is 0, not round-off."""
+    size = np.minimum(np.abs(weights).sum(axis=-1, keepdims=True), 10)
+    return np.where(np.abs(distance) < 1e-6 * size, 0.0, distance)
 
 
 def _terms(weights: pd.Series) -> str:

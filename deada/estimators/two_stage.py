@@ -11,14 +11,12 @@ import pyomo.environ as pyo
 from deada import models
 from deada.checks import find_name
 from deada.columns import Columns
-from deada.estimators.classifier import Classifier, cautions, warn
+from deada.estimators.classifier import Classifier
 from deada.estimators.fewest_errors import two_groups
 from deada.estimators.rule import Rule
 from deada.estimators.training import Training
 from deada.models.discriminant import EPSILON, Normalization
-from deada.models.errors import DataError, SolveError, check_choice
-from deada.responses import table_response
-from deada.sensitivity.response import Response
+from deada.models.errors import DataError, SolveError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,15 +53,6 @@ class DEADA(Classifier):
     _counts_errors: ClassVar = True
     _saved: ClassVar = ("stage1_", "stage2_", "overlap_", "band_")
 
-    def response(self, X: Any, y: Any, output: str = "overlap") -> Response:
-        """s* as a function of the table, with the labels and the scaling frozen at `X` and `y`."""
-        check_choice("output", output, ["overlap"])
-        training = self._prepare(X, y)
-        warn(cautions(training))
-        model = self._model(training, mutable=True)
-        resolver = models.Resolver(model, list(model.rule.z.values()), self.solver, **self._limits)
-        return table_response(resolver, training, training.encoded, output)
-
     def plot(self) -> "Figure":
         """Each training row's stage-1 score, by group, with the overlap band."""
         from deada.plots import plot_scores
@@ -88,6 +77,20 @@ class DEADA(Classifier):
         self.zone_ = pd.Series(np.where(inside, "overlap", "clear"), z.index, name="zone")
         self.groups_ = pd.Series(training.classes[training.label], z.index, name="group")
         self.predicted_ = pd.Series(training.classes[self._label(z)], z.index, name="predicted")
+
+    def _outputs(self, training: Training) -> list[str]:
+        return ["overlap", "in_overlap", "zone", *super()._outputs(training)]
+
+    def _derived(self, found: dict[str, np.ndarray], label: np.ndarray) -> dict[str, np.ndarray]:
+        scores = found["scores"]
+        zone = _inside(self._edges(found["cutoff"], found["objective"], scores, label == 1), scores)
+        return {"zone": zone, "in_overlap": zone.sum(axis=1, keepdims=True)}
+
+    def _edges(self, d: Any, s: Any, scores: np.ndarray, in_g1: np.ndarray) -> tuple[Any, Any]:
+        """[d − s, d + s − ε], stretched over any score that round-off has left outside."""
+        lowest = scores[..., in_g1].min(axis=-1, keepdims=True)
+        highest = scores[..., ~in_g1].max(axis=-1, keepdims=True)
+        return np.minimum(d - s, lowest), np.maximum(d + s - self.epsilon, highest)
 
     def _kept(self, training: Training) -> list[Hashable]:
         names = [self.keep] if isinstance(self.keep, str) else self.keep
@@ -123,10 +126,9 @@ class DEADA(Classifier):
         return two_groups(self, overlap, normalization, self.epsilon, overlap.sign * stage1.weights)
 
     def _band(self, stage1: Rule, scores: np.ndarray, in_g1: np.ndarray) -> tuple[float, float]:
-        """[d − s, d + s − ε], checked against the scores that the weights really give."""
-        d, s = stage1.cutoff, stage1.objective
-        low = min(d - s, scores[in_g1].min())
-        high = max(d + s - self.epsilon, scores[~in_g1].max())
+        """The band, checked against the objective that the solver reported."""
+        s = stage1.objective
+        (low,), (high,) = self._edges(stage1.cutoff, s, scores, in_g1)
         excess = (high - low + self.epsilon) / 2 - s
         if max(excess / (1 + abs(s)), abs(stage1.weights.abs().sum() - 1)) > 1e-6:
             raise SolveError(
@@ -149,7 +151,7 @@ class DEADA(Classifier):
         return [f"Stage 2 decides where stage 1's sum is from {low:.6g} to {high:.6g}."]
 
 
-def _inside(band: tuple[float, float], scores: np.ndarray) -> np.ndarray:
+def _inside(band: tuple[Any, Any], scores: np.ndarray) -> np.ndarray:
     low, high = band
-    edge = _EDGE + 1e-13 * max(abs(low), abs(high))
+    edge = _EDGE + 1e-13 * np.maximum(abs(low), abs(high))
     return (low - edge <= scores) & (scores <= high + edge) & (low - edge <= high)

@@ -40,6 +40,7 @@ def to_text(table: pd.DataFrame) -> str:
     columns = [[str(table.index.name or ""), *map(str, table.index)]]
     for name, column in table.items():
         cells = column.map("{:z.3f}".format if column.dtype.kind == "f" else str)
+        cells = cells.where(column.notna(), "")
         width = max(len(str(name)), *map(len, cells)) if column.dtype.kind in "fi" else 0
         columns.append([cell.rjust(width) for cell in [str(name), *cells]])
     widths = [max(map(len, column)) for column in columns]

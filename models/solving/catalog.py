@@ -37,7 +37,15 @@ SOLVERS = {
         "cbc",
         "apt install coinor-cbc, or conda install -c conda-forge coincbc",
         *("sec", "ratio"),
-        {"allow": 0, "increment": 1e-8, "integerT": 1e-9, "primalT": 1e-9},
+        # Its stand-in bound of 1e10 for free variables loses optima on nearly dependent columns.
+        {
+            "allow": 0,
+            "increment": 1e-9,
+            "integerT": 1e-9,
+            "primalT": 1e-9,
+            "dualT": 1e-10,
+            "dualB": 1e3,
+        },
         reports_bound=False,
     ),
     "scip": Known(
@@ -66,7 +74,7 @@ SOLVERS = {
         "xpress_direct",
         "pip install xpress" + _LIMITED,
         *("timelimit", "miprelstop"),
-        {"mipabsstop": 0, "miptol": 1e-9, "feastol": 1e-9, "mipaddcutoff": 0, "miprelcutoff": 0},
+        {"mipabsstop": 0, "feastol": 1e-9, "miptol": 1e-9, "mipaddcutoff": 0, "miprelcutoff": 0},
     ),
 }
 

@@ -73,6 +73,12 @@ class Highs:
         self.basis = highs.getBasis()
         return Answer(outcome, np.array(solution.col_value), sense * np.array(solution.row_dual))
 
+    def solve_afresh(self, params: np.ndarray) -> Answer:
+        """A second try: no basis from before, and no presolve."""
+        self.basis = None
+        _set(self.highs, {"presolve": "off"})
+        return self.solve(params)
+
     def _load(self, params: np.ndarray) -> None:
         program, rows = self.program, self.program.n_rows
         entries, cost, lower, upper, offset = program.at(params)

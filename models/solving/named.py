@@ -2,6 +2,7 @@
 
 import logging
 import math
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,7 @@ from deada.models.solving.outcome import Limits, Outcome, conclude
 from deada.models.solving.program import objective_of
 
 DEFAULT_SECONDS = 60
+_ONE_AT_A_TIME = threading.Lock()  # Pyomo's interfaces deadlock under two threads
 _EMPTY = Ended.intermediateNonInteger, Ended.noSolution
 _STOPPED = Ended.maxTimeLimit, Ended.maxIterations, Ended.maxEvaluations, Ended.feasible, *_EMPTY
 
@@ -30,13 +32,19 @@ def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "")
     options = _options(known, interface, limits, isinstance(solver, str))
     if name == "highs":
         check_options(options)
-    with _quietly(interface, options), _tightened(model, [] if known.exact else integers):
+    with (
+        _ONE_AT_A_TIME,
+        _quietly(interface, options),
+        _tightened(model, [] if known.exact else integers),
+    ):
         try:
             results = interface.solve(model, load_solutions=False)
         except Exception as error:  # each solver has errors of its own, as for a licence's limit
             cause = " ".join(str(error).split())
             raise SolveError(f"{name} failed: {cause} (solver='auto' needs no licence.)") from error
         ended = results.solver.termination_condition
+        if name == "xpress":  # its interface calls a stopped search "other", or "error"
+            ended = {Ended.other: Ended.feasible, Ended.error: Ended.noSolution}.get(ended, ended)
         if ended == Ended.infeasible:
             raise InfeasibleError(f"{name} found the model infeasible.")
         if ended != Ended.optimal and ended not in _STOPPED:

@@ -27,6 +27,9 @@ class Declared(NamedTuple):
     norm: int
 
 
+NO_SIGNS = Declared(np.empty((0, 5), int), -1)
+
+
 @dataclass(frozen=True)
 class Layout:
     """The dense LP's numbers, end to end in the order of `LP`'s fields: base + slope @ params."""
@@ -50,7 +53,7 @@ class Layout:
 def locate(signs: list[Signs], compiled: Compiled) -> Declared:
     """Find a model's declared sign choices in its compiled program."""
     if not signs:
-        return Declared(np.empty((0, 5), int), -1)
+        return NO_SIGNS
     if len(signs) > 1:
         raise Detour("more than one block chooses signs")
     column = {id(variable): k for k, variable in enumerate(compiled.variables)}
@@ -76,6 +79,8 @@ def lay_out(program: Program, declared: Declared) -> Layout:
     if program.n_columns - 3 * m > MAX_COLUMNS:
         raise Detour(f"the model has more than {MAX_COLUMNS} continuous variables")
 
+    if program.n_columns == 0:
+        raise Detour("the model has no variables")
     if m and program.n_columns - 5 * m > MAX_BESIDE_SIGNS:
         raise Detour(f"each sign pattern's LP has over {MAX_BESIDE_SIGNS} more variables")
 

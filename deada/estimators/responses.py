@@ -1,0 +1,200 @@
+"""An estimator's solution as a function of the table, with the labels and the scaling frozen."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from deada.checks import find_name
+from deada.estimators.rule import off_plane
+from deada.estimators.training import Training
+from deada.models.errors import DataError, SolveError, unknown
+from deada.models.solving.priorities import lower_goals
+from deada.models.solving.resolver import Resolver
+from deada.sensitivity.response import Evaluation, Response
+
+if TYPE_CHECKING:
+    from deada.estimators.classifier import Classifier
+
+
+class Solution(NamedTuple):
+    """What a user's output function receives: the first stage's answer on one noisy table."""
+
+    objective: float
+    weights: pd.Series
+    cutoff: float
+    scores: pd.Series
+
+
+def response_of(estimator: "Classifier", training: Training, output: Any) -> Response:
+    if isinstance(output, Mapping):
+        requests = dict(output)
+    else:
+        listed = output if isinstance(output, list | tuple) else [output]
+        requests = {getattr(each, "__name__", each): each for each in listed}
+        if len(requests) < len(listed):
+            raise DataError("Two outputs have one name. Pass a dict from name to output.")
+    picks = {
+        name: pick
+        for key, request in requests.items()
+        for name, pick in _expand(estimator, training, key, request).items()
+    }
+    several = isinstance(output, Mapping | list | tuple) or output in ("weights", "zone")
+    evaluate = _Solves(clone(estimator), training, list(picks.values()), several)
+    x = training.encoded.to_numpy()
+    return Response(
+        evaluate=evaluate,
+        nominal=x,
+        factors=list(training.encoded.columns),
+        factor_of=np.broadcast_to(np.arange(x.shape[1]), x.shape),
+        exact=np.broadcast_to(np.isin(x, [0, 1]).all(axis=0), x.shape),
+        output=list(picks) if several else next(iter(picks)),
+        thread_safe=evaluate.resolver is not None and evaluate.resolver.thread_safe,
+        rows=training.encoded.index,
+    )
+
+
+def _expand(estimator: "Classifier", training: Training, key: Any, request: Any) -> dict[Any, Any]:
+    """Each output's name, with the quantity that it takes from a solution and the column of it."""
+    offered, variables = estimator._outputs(training), training.encoded.columns
+    kind, _, variable = request.partition(":") if isinstance(request, str) else ("weights", "", "")
+    if (kind + "s" if variable else kind) not in offered or not (
+        isinstance(request, str) or callable(request)
+    ):
+        raise unknown("output", key, offered)
+    if callable(request):
+        return {key: (request, 0)}
+    if variable:
+        return {key: ("weights", variables.get_loc(find_name(variable, variables, "variable")))}
+    if kind == "weights":
+        return {f"weight:{name}": (kind, k) for k, name in enumerate(variables)}
+    if kind == "zone":
+        if training.encoded.index.has_duplicates:
+            raise DataError("Rows share an id, so their zones cannot be named.")
+        return {f"zone:{name}": (kind, k) for k, name in enumerate(training.encoded.index)}
+    return {key: ("objective" if kind == "overlap" else kind, 0)}
+
+
+class _Solves:
+    """Re-solves the compiled first stage, and refits the estimator where that does not suffice."""
+
+    def __init__(
+        self,
+        estimator: "Classifier",
+        training: Training,
+        picks: list[tuple[Any, int]],
+        several: bool,
+    ) -> None:
+        self.estimator, self.training, self.picks, self.several = (
+            estimator,
+            training,
+            picks,
+            several,
+        )
+        self.wanted = {kind if isinstance(kind, str) else "weights" for kind, _ in picks}
+        self.center, self.scale = (
+            training.columns.center.to_numpy(),
+            training.columns.scale.to_numpy(),
+        )
+        self.used = training.encoded.columns.get_indexer(training.variables)
+        self.cells = (training.rows[:, None] * len(self.center) + self.used).ravel()
+        self.resolver = None
+        model = (
+            None
+            if "errors" in self.wanted and estimator._counts_errors
+            else estimator._model(training, mutable=True)
+        )
+        if model is not None and (self.wanted == {"objective"} or not lower_goals(model)):
+            b = model.rule
+            outputs = [] if self.wanted == {"objective"} else [*b.weight.values(), b.cutoff]
+            options = {"outputs": outputs} | estimator._limits
+            self.resolver = Resolver(model, list(b.z.values()), estimator.solver, **options)
+
+    def __call__(self, tables: np.ndarray) -> Evaluation:
+        z = ((tables - self.center) / self.scale) if self.wanted != {"objective"} else None
+        found, routes, refit = self._resolve(tables, z)
+        for k in np.flatnonzero(refit):
+            routes["refit"] += 1
+            for kind, value in self._refit(tables[k]).items():
+                found.setdefault(kind, np.zeros((len(tables), np.size(value))))[k] = value
+        if z is not None and "weights" in found:
+            found["scores"] = np.einsum("kji,ki->kj", z, found["weights"])
+            found |= self.estimator._derived(found, self.training.label)
+        columns = [
+            found[kind][:, k]
+            if isinstance(kind, str)
+            else [kind(each) for each in self._each(found)]
+            for kind, k in self.picks
+        ]
+        values = np.array(columns, float).T
+        return Evaluation(values if self.several else values[:, 0], routes)
+
+    def gradient(self) -> np.ndarray | None:
+        if self.several or self.wanted != {"objective"} or self.resolver is None:
+            return None
+        slopes = self.resolver.gradient()
+        if slopes is None:
+            return None
+        full = np.zeros(self.training.encoded.size)
+        full[self.cells] = slopes
+        return full.reshape(-1, len(self.scale)) / self.scale
+
+    def identity(self) -> Any:
+        """The options that differ from their defaults, so that a new option changes nothing."""
+        kind, usual = type(self.estimator), type(self.estimator)().get_params(deep=False)
+        options = self.estimator.get_params(deep=False).items()
+        chosen = {name: value for name, value in options if repr(value) != repr(usual[name])}
+        return kind.__name__, chosen, self.training.label, self.picks
+
+    def _resolve(
+        self, tables: np.ndarray, z: Any
+    ) -> tuple[dict[str, np.ndarray], Counter[str], np.ndarray]:
+        """The quantities by table, the routes, and which tables still need a refit."""
+        if self.resolver is None:
+            return {}, Counter(), np.ones(len(tables), bool)
+        params = tables.reshape(len(tables), -1).take(self.cells, axis=1)
+        params -= self.center[self.cells % len(self.center)]
+        params /= self.scale[self.cells % len(self.center)]
+        batch, training = self.resolver(params), self.training
+        found = {"objective": self.estimator._reported(batch.objective)[:, None]}
+        if z is None:
+            return found, batch.routes, np.zeros(len(tables), bool)
+        found["weights"] = np.zeros((len(tables), len(self.center)))
+        found["weights"][:, self.used] = training.sign * batch.outputs[:, :-1]
+        gap, cutoff = getattr(self.estimator, "epsilon", 0), batch.outputs[:, -1:]
+        found["cutoff"] = cutoff if training.sign > 0 else gap - cutoff
+        distance = np.einsum("kji,ki->kj", z, found["weights"]) - found["cutoff"]
+        if "errors" in self.wanted:
+            wrong = (off_plane(distance, found["weights"]) > 0) != training.label
+            found["errors"] = wrong.sum(axis=1, keepdims=True)
+        return found, batch.routes, self.estimator._ties(distance * (2 * training.label - 1))
+
+    def _refit(self, table: np.ndarray) -> dict[str, Any]:
+        encoded = pd.DataFrame(table, self.training.encoded.index, self.training.encoded.columns)
+        fit, training = clone(self.estimator), replace(self.training, encoded=encoded)
+        fit._learn(training)
+        rules = list(fit.rules_.values())
+        if not all(rule.optimal for rule in rules):
+            raise SolveError(
+                "A search on a noisy table stopped unproven. Allow more effort or time."
+            )
+        found: dict[str, Any] = {"objective": rules[0].objective} if rules else {}
+        if "errors" in self.wanted:
+            found["errors"] = (
+                fit._label(training.columns.standardize(encoded)) != training.label
+            ).sum()
+        if self.wanted - {"objective", "errors"}:
+            found |= {"weights": rules[0].weights.to_numpy(), "cutoff": rules[0].cutoff}
+        return found
+
+    def _each(self, found: dict[str, np.ndarray]) -> list[Solution]:
+        rows, names = self.training.encoded.axes
+        parts = (found[kind] for kind in Solution._fields)
+        return [
+            Solution(objective[0], pd.Series(weights, names), cutoff[0], pd.Series(scores, rows))
+            for objective, weights, cutoff, scores in zip(*parts, strict=True)
+        ]
