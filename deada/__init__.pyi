@@ -3,6 +3,7 @@ from . import models as models
 from . import sensitivity as sensitivity
 from .efficiency import Efficiency as Efficiency
 from .efficiency import dea as dea
+from .efficiency import scale_efficiency as scale_efficiency
 from .models.errors import DataError as DataError
 from .models.errors import DataWarning as DataWarning
 from .models.errors import SolveError as SolveError

@@ -1,4 +1,6 @@
-from .additive import Additive as Additive
+from .dea.additive import Additive as Additive
+from .dea.radial import Radial as Radial
+from .dea.slacks_based import SlacksBased as SlacksBased
 from .discriminant import Discriminant as Discriminant
 from .l1 import L1 as L1
 from .l1 import L1Ball as L1Ball
