@@ -1,0 +1,101 @@
+"""DEA scores and labels as a function of the whole table, for sensitivity analysis."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from deada.efficiency.frontier import find_frontier
+from deada.efficiency.problem import Problem
+from deada.efficiency.programs import ZERO, Programs
+from deada.efficiency.validity import check_values
+from deada.models.errors import DataError, check_choice, unknown
+from deada.sensitivity.response import Evaluation, Response
+
+_CELLS_AT_ONCE = 200_000
+
+
+def efficiency_response(problem: Problem, score: pd.Series, output: str, units: Any) -> Response:
+    check_choice("DEA output", output, ["score", "efficient"])
+    index, x = problem.data.index, problem.data.to_numpy()
+    is_name = isinstance(units, tuple) and isinstance(index, pd.MultiIndex) and units in index
+    single = units is not None and (is_name or not pd.api.types.is_list_like(units))
+    chosen = np.arange(len(x)) if units is None else _positions(index, [units] if single else units)
+    if output == "score" and score.iloc[chosen].hasnans:
+        raise DataError(
+            f"Unit '{score.iloc[chosen].isna().idxmax()}' is infeasible, so it has no score to "
+            "study. Leave it out of `units`."
+        )
+    names = list(index[chosen])
+    return Response(
+        evaluate=_Redrawn(problem, chosen, output == "efficient", single),
+        nominal=x,
+        factors=list(problem.data.columns),
+        factor_of=np.broadcast_to(np.arange(x.shape[1]), x.shape),
+        exact=np.broadcast_to(np.isin(x, [0, 1]).all(axis=0), x.shape),
+        output=names[0] if single else names,
+        thread_safe=problem.solver == "auto",
+        rows=index,
+    )
+
+
+def _positions(index: pd.Index, names: Any) -> np.ndarray:
+    position = {name: k for k, name in enumerate(index)}
+    if len(position) < len(index):
+        raise DataError(f"Two units are called '{index[index.duplicated()][0]}'. Rename one.")
+    names = list(names)
+    if not names:
+        raise DataError("Name at least one unit.")
+    if missing := [name for name in names if name not in position]:
+        raise unknown("unit", missing[0], index)
+    return np.array([position[name] for name in names])
+
+
+class _Redrawn:
+    """Solves each chosen unit's LP on each table, from its basis on the data themselves."""
+
+    def __init__(self, problem: Problem, chosen: np.ndarray, labels: bool, single: bool) -> None:
+        self.programs, self.chosen, self.labels, self.single = (
+            Programs(problem),
+            chosen,
+            labels,
+            single,
+        )
+        self.skip = chosen if problem.model == "super" else np.full(len(chosen), -1)
+        routes = Counter[str]()
+        z = problem.candidates.to_numpy() / problem.scale
+        self.frontier = None
+        if problem.reference is not None:
+            z = self.frontier = z[find_frontier(self.programs, z, routes)]
+        units = problem.data.to_numpy()[chosen] / problem.scale
+        self.label_start = self.programs.slacks(units, z, routes).basis
+        self.score_start = self.programs.scores(units, z, routes, skip=self.skip).basis
+
+    def __call__(self, tables: np.ndarray) -> Evaluation:
+        problem, routes = self.programs.problem, Counter[str]()
+        try:
+            check_values(problem, tables)
+        except DataError as error:
+            raise DataError(f"In a draw: {error} Or use less noise.") from None
+        step = max(1, _CELLS_AT_ONCE // tables[0].size)
+        runs = (tables[k : k + step] / problem.scale for k in range(0, len(tables), step))
+        values = np.concatenate([self._solve(z, routes) for z in runs])
+        return Evaluation(values if self.single else values.reshape(len(tables), -1), routes)
+
+    def _solve(self, z: np.ndarray, routes: Counter[str]) -> np.ndarray:
+        programs, problem = self.programs, self.programs.problem
+        units = z[:, self.chosen].reshape(-1, z.shape[2])
+        peers = z if self.frontier is None else self.frontier
+
+        def loss() -> np.ndarray:
+            skip, start = np.tile(self.skip, len(z)), np.tile(self.score_start, (len(z), 1))
+            return programs.scores(units, peers, routes, skip=skip, start=start).objective
+
+        if not self.labels:
+            return problem.score(loss())
+        start = np.tile(self.label_start, (len(z), 1))
+        efficient = programs.undominated(units, peers, routes, start=start)
+        if problem.constraints is not None:
+            efficient &= loss() <= ZERO
+        return efficient.astype(float)

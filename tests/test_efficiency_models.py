@@ -1,0 +1,318 @@
+"""Every DEA model and option against its envelopment form, published scores and another package."""
+
+import numpy as np
+import pandas as pd
+import pyomo.environ as pyo
+import pytest
+import real
+from pytest import approx
+from scipy.optimize import linprog
+
+import deada
+from deada import models
+from deada.datasets import INPUTS, OUTPUTS, branches
+
+RETURNS = "vrs", "crs", "nirs", "ndrs"
+X, Y = [0, 1], [2, 3, 4]
+SIGN = np.array([1, 1, -1, -1, -1])
+ALL = np.ones(5, bool)
+EVERY_MODEL = [
+    {"model": "additive"},
+    {"model": "radial"},
+    {"model": "radial", "orientation": "output"},
+    {"model": "sbm"},
+    {"model": "super"},
+]
+
+
+def sample(kind, seed=0, n=24):
+    rng = np.random.default_rng(seed)
+    if kind == "tied":
+        return rng.integers(1, 5, (n, 5)).astype(float)
+    size = rng.lognormal(0, 2.0 if kind == "skewed" else 0.2, (n, 1))
+    return size * rng.lognormal(0, 0.4, (n, 5))
+
+
+def envelop(cost, extra, right, peers, sign, rts, also=None):
+    """min cost·(e, s) subject to sign × (λ·peers) + extra·e + s = sign × right, or None."""
+    n, m = peers.shape
+    k = extra.shape[1]
+    total, limits = np.r_[np.ones(n), np.zeros(k + m)], {"vrs": [1, -1], "nirs": [1], "ndrs": [-1]}
+    limits = np.array(limits.get(rts, [0]), float)
+    rows, levels = np.c_[(peers * sign).T, extra, np.eye(m)], sign * right
+    upper, ceiling = np.outer(limits, total), limits
+    if also is not None:  # e is the t of Charnes and Cooper, which scales the right-hand sides
+        rows, levels = np.r_[rows, [np.r_[np.zeros(n), also]]], np.r_[levels, 1]
+        upper[:, n], ceiling = -limits, 0 * limits
+    return linprog(np.r_[np.zeros(n), cost], upper, ceiling, rows, levels).fun
+
+
+def additive(unit, peers, rts, weights, sign=SIGN):
+    best = envelop(-weights, np.zeros((5, 0)), unit, peers, sign, rts)
+    return np.nan if best is None else -best
+
+
+def radial(unit, peers, rts, orientation="input", sign=SIGN, free=ALL):
+    way = 1 if orientation == "input" else -1
+    moving = (sign == way) & free
+    extra = -(sign * unit * moving)[:, None]
+    best = envelop(np.r_[way, np.zeros(5)], extra, unit * ~moving, peers, sign, rts)
+    return np.nan if best is None else way * best
+
+
+def sbm(unit, peers, rts, sign=SIGN, free=ALL):
+    x, y = (free & side for side in (SIGN > 0, SIGN < 0))
+    cost, also = np.r_[1, -1.0 * x / unit / x.sum()], np.r_[1, y / unit / y.sum()]
+    best = envelop(cost, -(sign * unit)[:, None], 0 * unit, peers, sign, rts, also)
+    return np.nan if best is None else best
+
+
+def expected_scores(x, peers, rts, model, orientation="input", sign=SIGN, free=ALL):
+    if model == "additive":
+        weights = free / (free.sum() * np.ptp(peers, axis=0))
+        return [additive(unit, peers, rts, weights, sign) for unit in x]
+    if model == "sbm":
+        return [sbm(unit, peers, rts, sign, free) for unit in x]
+    others = (np.delete(peers, j, axis=0) if model == "super" else peers for j in range(len(x)))
+    return [radial(u, p, rts, orientation, sign, free) for u, p in zip(x, others, strict=True)]
+
+
+def same(expected, tolerance=1e-7):
+    return approx(np.asarray(expected), rel=tolerance, abs=tolerance, nan_ok=True)
+
+
+@pytest.mark.parametrize("options", [*EVERY_MODEL, {"model": "super", "orientation": "output"}])
+@pytest.mark.parametrize("rts", RETURNS)
+@pytest.mark.parametrize("kind", ["tied", "skewed"])
+def test_scores_equal_the_envelopment_form_and_peers_reach_the_targets(kind, rts, options):
+    x = sample(kind)
+    result = deada.dea(x, X, Y, rts=rts, **options)
+    assert result.score.to_numpy() == same(expected_scores(x, x, rts, **options))
+    solved = result.status == "optimal"
+    mixes = result.peers.to_numpy() @ x[result.peers.columns]
+    assert mixes[solved] == same(result.targets[solved]) and (result.slacks[solved] >= 0).all(axis=None)
+    assert result.efficient.equals(deada.dea(x, X, Y, rts=rts).efficient)
+
+
+@pytest.mark.parametrize("solver", ["auto", "highs"])
+@pytest.mark.parametrize("orientation", ["input", "output"])
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_the_slack_phase_finds_the_largest_sum(rts, orientation, solver):
+    x = sample("tied", 3)
+    result = deada.dea(x, X, Y, model="radial", rts=rts, orientation=orientation, solver=solver)
+    moving = (SIGN > 0) == (orientation == "input")
+    points, weights = x * np.where(moving, result.score.to_numpy()[:, None], 1), 1 / np.ptp(x, 0)
+    largest = [additive(point, x, rts, weights) for point in points]
+    assert (result.slacks @ weights).to_numpy() == same(largest) and max(largest) > 0.1
+    assert result.targets.to_numpy() == same(points - SIGN * result.slacks)
+
+
+def test_a_weakly_efficient_unit_scores_one_but_is_not_efficient():
+    table = pd.DataFrame({"a": [1, 1, 2], "b": [2, 5, 4], "y": 1}, list("ABC"))
+    result = deada.dea(table, ["a", "b"], "y", model="radial")
+    assert list(result.score) == [1, 1, 0.5] and list(result.efficient) == [True, False, False]
+    assert list(result.slacks.loc["B"]) == approx([0, 3, 0]) and list(result.rank) == [1, 1, 3]
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL)
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_nondiscretionary_and_undesirable_columns(rts, options):
+    x, sign, free = sample("plain", 1), np.array([1, 1, -1, -1, 1]), np.arange(5) != 1
+    result = deada.dea(x, X, Y, rts=rts, nondiscretionary=[1], undesirable=[4], **options)
+    expected = expected_scores(x, x, rts, sign=sign, free=free, **options)
+    assert result.score.to_numpy() == same(expected)
+    assert list(result.efficient) == [additive(u, x, rts, 1.0 * free, sign) < 1e-9 for u in x]
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL[:4])
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_new_units_against_a_reference(rts, options):
+    old, new = sample("plain", 2), sample("plain", 3)
+    result = deada.dea(new, X, Y, rts=rts, reference=old, **options)
+    assert result.score.to_numpy() == same(expected_scores(new, old, rts, **options))
+    assert list(result.efficient) == [not additive(u, old, rts, np.ones(5)) > 1e-9 for u in new]
+    assert 0 < result.efficient.sum() < len(new)
+
+
+def test_infeasible_super_efficiency_is_named():
+    table = pd.DataFrame({"staff": [1, 2, 4], "loans": [1, 4, 5]}, list("ABC"))
+    with pytest.warns(deada.DataWarning, match="infeasible for 1 of 3 units, such as 'C'"):
+        result = deada.dea(table, "staff", "loans", model="super")
+    assert result.score.to_numpy() == same([2, 3.25 / 2, np.nan])
+    assert list(result.summary()["status"]) == ["optimal", "optimal", "infeasible"]
+    assert list(result.rank) == [2, 3, 1] and result.targets.loc["C"].isna().all()
+    assert "1 infeasible" in repr(result) and len(result.plot().axes[0].patches) == 2
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL)
+def test_units_and_row_order_change_no_score(options):
+    table = branches(400, 2)
+    other = (table * 10.0 ** np.arange(-6, 14, 2)).sample(frac=1, random_state=0)
+    first, second = (deada.dea(each, INPUTS, OUTPUTS, **options) for each in (table, other))
+    assert second.score[table.index].to_numpy() == same(first.score, 1e-9)
+    assert second.efficient[table.index].equals(first.efficient)
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL)
+def test_a_large_table_whose_rows_are_sifted(options):
+    x = sample("plain", 4, 1500)
+    result = deada.dea(x, X, Y, **options)
+    some = np.r_[:8, np.flatnonzero(result.efficient)[:8]]
+    ordered = np.r_[x[some], np.delete(x, some, axis=0)]
+    assert result.score[some].to_numpy() == same(
+        expected_scores(x[some], ordered, "vrs", **options)
+    )
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL[:4])
+def test_weights_let_no_unit_profit_and_give_the_score(options):
+    x = sample("plain", 5) * [1, 1e3, 1e6, 1, 1e-3]
+    result = deada.dea(x, X, Y, **options)
+    losses = result.weights.to_numpy() @ (SIGN * x).T + result.intercept.to_numpy()[:, None]
+    gap = result.score if options["model"] == "additive" else (result.score - 1).abs()
+    assert losses.min() > -1e-9 and losses.diagonal() == same(gap)
+
+
+@pytest.mark.parametrize("solver", ["highs", "glpk", "cbc", "scip", "object"])
+@pytest.mark.parametrize("model", ["additive", "sbm", "super"])
+def test_named_solvers_give_the_same_scores_and_targets(model, solver):
+    if not pyo.SolverFactory(
+        {"scip": "scip_direct", "object": "highs"}.get(solver, solver)
+    ).available(False):
+        pytest.skip(f"{solver} is not installed")
+    x, solver = sample("plain", 6, 10), pyo.SolverFactory("highs") if solver == "object" else solver
+    named, auto = (deada.dea(x, X, Y, model=model, solver=each) for each in (solver, "auto"))
+    assert named.score.to_numpy() == same(auto.score) and named.efficient.equals(auto.efficient)
+    assert named.targets.to_numpy() == same(auto.targets)
+    assert any(route.startswith("pyomo:") for route in named.routes)
+
+
+@pytest.mark.parametrize("solver", ["auto", "highs"])
+def test_an_assurance_region_in_the_users_units(solver):
+    def restrict(block):
+        block.region = pyo.Constraint(expr=block.raw_weight[0] >= 200 * block.raw_weight[1])
+
+    x = sample("plain", 7, 15) * [1, 100, 1, 1, 1]
+    result = deada.dea(x, X, Y, model="radial", rts="crs", constraints=restrict, solver=solver)
+    rows = np.r_[-SIGN * x, [[-1, 200, 0, 0, 0]]]
+    expected = [
+        -linprog(-unit * (SIGN < 0), rows, np.zeros(16), [unit * (SIGN > 0)], [1]).fun for unit in x
+    ]
+    assert result.score.to_numpy() == same(expected)
+    assert list(result.efficient) == [score > 1 - 1e-9 for score in expected]
+    assert result.efficient.sum() < deada.dea(x, X, Y, rts="crs").efficient.sum()
+
+
+def test_constraints_that_fix_the_additive_weights_leave_one_efficient_unit():
+    def restrict(block):
+        block.equal = pyo.Constraint(block.variables, rule=lambda b, i: b.weight[i] == 1)
+
+    x = sample("plain", 8)
+    result, waste = deada.dea(x, X, Y, constraints=restrict), x / np.ptp(x, axis=0) @ SIGN
+    assert result.score.to_numpy() == same(waste - waste.min()) and result.efficient.sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("relation", "error", "message"),
+    [
+        (lambda b: b.weight[0] <= -1, deada.SolveError, "no weights satisfy"),
+        (lambda b: b.weight[0] * b.weight[1] <= 1, deada.DataError, "must be linear"),
+    ],
+)
+def test_constraints_that_cannot_be_met_or_read(relation, error, message):
+    def restrict(block):
+        block.rule = pyo.Constraint(expr=relation(block))
+
+    with pytest.raises(error, match=message):
+        deada.dea(sample("plain"), X, Y, model="radial", constraints=restrict)
+
+
+@pytest.mark.parametrize(("block", "oracle"), [("Radial", radial), ("SlacksBased", sbm)])
+def test_a_block_stands_alone(block, oracle):
+    table = pd.DataFrame(sample("plain", 1))
+    model = pyo.ConcreteModel()
+    model.dea = getattr(models, block)(inputs=table[X], outputs=table[Y], rts="crs")
+    model.dea.unit.store_values(table.loc[3].to_dict())
+    model.objective = pyo.Objective(expr=model.dea.goal)
+    expected = oracle(table.loc[3].to_numpy(), table.to_numpy(), "crs")
+    assert 1 - models.solve(model, "highs").objective == approx(expected)
+
+
+@pytest.mark.parametrize("orientation", ["input", "output"])
+def test_scale_efficiency_by_hand(orientation):
+    table = pd.DataFrame({"x": [2, 4, 8], "y": [1, 4, 6]}, ["small", "right", "large"])
+    result = deada.scale_efficiency(table, "x", "y", orientation=orientation)
+    assert list(result["scale"]) == approx([0.5, 1, 0.75]) and list(result["vrs"]) == [1, 1, 1]
+    assert list(result["returns"]) == ["increasing", "constant", "decreasing"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        ({0: -1}, {"model": "radial"}, "Row '3', column 0 is negative.*additive model"),
+        ({2: -1}, {"model": "sbm"}, "Row '3', column 2 is negative.*additive model"),
+        ({2: 0}, {"model": "sbm"}, "Row '3', column 2 is 0.*additive and radial"),
+        ({0: 0, 1: 0}, {"model": "radial"}, "Row '3' has 0 in every discretionary input"),
+        ({0: 0, 1: 0}, {"rts": "crs"}, "Row '3' has outputs but no inputs"),
+        ({}, {"model": "radial", "nondiscretionary": X}, "needs a discretionary input"),
+        ({}, {"undesirable": [0]}, "name it as an output too"),
+        ({}, {"reference": np.ones((3, 2))}, "In the reference: There is no column 2"),
+        ({}, {"model": "super", "reference": np.ones((3, 5))}, "model='radial' already"),
+        ({}, {"model": "radail"}, "Did you mean 'radial'"),
+    ],
+)
+def test_what_a_model_cannot_take(cells, options, message):
+    x = sample("plain")
+    x[3, list(cells)] = list(cells.values())
+    with pytest.raises(deada.DataError, match=message):
+        deada.dea(x, X, Y, **options)
+
+
+def test_input_oriented_scores_take_negative_outputs_under_variable_returns():
+    x = sample("plain")
+    shifted, plain = (deada.dea(z, X, Y, model="radial") for z in (x - 5 * (SIGN < 0), x))
+    assert shifted.score.to_numpy() == same(plain.score)
+
+
+@pytest.mark.parametrize(
+    ("shape", "solver", "message"),
+    [
+        ((3, 101), "auto", "100 inputs and outputs"),
+        ((250_001, 10), "auto", "2,500,000 values"),
+        ((10_001, 2), "highs", "10,000 units"),
+    ],
+)
+def test_limits(shape, solver, message):
+    with pytest.raises(deada.DataError, match=message):
+        deada.dea(np.ones(shape), [0], range(1, shape[1]), solver=solver)
+
+
+def test_many_peers_are_held_sparsely():
+    angle = np.linspace(0.1, 1.4, 3300)
+    result = deada.dea(np.c_[np.ones(3300), np.cos(angle), np.sin(angle)], [0], [1, 2])
+    assert result.peers.shape == (3300, 3300) and result.peers.memory_usage().sum() < 1e6
+    assert result.peers.at[5, 5] == 1 and result.peers.at[5, 6] == 0
+
+
+@pytest.mark.parametrize(("orientation", "column"), [("input", "in"), ("output", "out")])
+def test_taiwanese_banks_radial_scores(orientation, column):
+    table, expected = real.table("taiwan_banks"), real.table("taiwan_banks_scores")
+    result = deada.dea(table, *real.ROLES["taiwan_banks"], model="radial", orientation=orientation)
+    assert result.score.to_numpy() == same(expected[f"DEA.rad.{column}"])
+
+
+@pytest.mark.parametrize(("seed", "rts"), list(enumerate(RETURNS)))
+def test_agrees_with_frontierguard(rts, seed):
+    other = pytest.importorskip("frontierguard", reason="frontierguard-dea is not installed")
+    x = sample("plain", seed, 30)
+    data = other.DEAData(x[:, X], x[:, Y])
+    ours = deada.dea(x, X, Y, model="sbm", rts=rts)
+    assert ours.score.to_numpy() == same(other.SBMDEA(rts=rts).fit(data).rho)
+    for orientation in ("input", "output"):
+        options = {"rts": rts, "orientation": orientation}
+        for model, theirs in {
+            "radial": other.RadialDEA(slacks="none", **options),
+            "super": other.RadialSuperEfficiencyDEA(on_infeasible="record", **options),
+        }.items():
+            ours = deada.dea(x, X, Y, model=model, **options)
+            assert ours.score.to_numpy() == same(theirs.fit(data).radial_factor)

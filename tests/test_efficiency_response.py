@@ -1,0 +1,89 @@
+"""DEA scores and labels as a function of the table."""
+
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracles
+import pandas as pd
+import pyomo.environ as pyo
+import pytest
+from pytest import approx
+
+import deada
+from deada import sensitivity
+from deada.datasets import INPUTS, OUTPUTS, branches
+
+TABLE = branches(40, 3)
+
+
+def draws(k, table=TABLE):
+    return table.to_numpy() * np.random.default_rng(0).uniform(0.85, 1.15, (k, *table.shape))
+
+
+def staff_counts(block):
+    block.rule = pyo.Constraint(expr=block.raw_weight["personnel"] >= 0.012)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"weighting": "own"},
+        {"model": "radial", "orientation": "output"},
+        {"model": "radial", "constraints": staff_counts, "rts": "crs"},
+        {"model": "radial", "reference": branches(50, 4), "rts": "crs"},
+        {"model": "sbm", "nondiscretionary": ["personnel"]},
+        {"model": "super", "rts": "crs"},
+    ],
+)
+def test_each_draw_equals_a_fresh_study(options):
+    table = TABLE.assign(personnel=TABLE["personnel"] / 2)
+    result, tables = deada.dea(table, INPUTS, OUTPUTS, **options), draws(4, table)
+    frames = (pd.DataFrame(each, table.index, table.columns) for each in tables)
+    fresh = [deada.dea(frame, INPUTS, OUTPUTS, **options) for frame in frames]
+    assert result.response()(tables) == approx(np.array([f.score for f in fresh]), abs=1e-8)
+    labels = result.response("efficient")(tables)
+    assert labels.tolist() == [list(each.efficient) for each in fresh]
+    assert (labels != result.efficient.to_numpy()).any()
+
+
+@pytest.mark.parametrize("solver", ["auto", "highs"])
+def test_range_weights_stay_frozen(solver):
+    table = TABLE[:12]
+    x, weights = draws(1, table)[0], 1 / (10 * np.ptp(table.to_numpy(), axis=0))
+    response = deada.dea(table, INPUTS, OUTPUTS, solver=solver).response()
+    expected = oracles.additive(x[:, :3], x[:, 3:], weights, "vrs")
+    assert pickle.loads(pickle.dumps(response))(x)[0] == approx(expected, abs=1e-9)
+    assert response.thread_safe == (solver == "auto")
+
+
+def test_chosen_units():
+    result, tables = deada.dea(TABLE, INPUTS, OUTPUTS), draws(3)
+    every, two, one = (result.response(units=units) for units in (None, ["B07", "B02"], "B07"))
+    assert (every.output, two.output, one.output) == (list(TABLE.index), ["B07", "B02"], "B07")
+    assert two(tables) == approx(every(tables)[:, [6, 1]])
+    assert one(tables) == approx(every(tables)[:, 6]) and one(tables).shape == (3,)
+    with pytest.raises(deada.DataError, match="There is no unit 'B99'"):
+        result.response(units="B99")
+
+
+def test_threads_share_a_response():
+    response, tables = deada.dea(TABLE, INPUTS, OUTPUTS).response("efficient"), draws(600)
+    with ThreadPoolExecutor(3) as pool:
+        parts = list(pool.map(response, np.split(tables, 12)))
+    assert np.array_equal(np.concatenate(parts), response(tables))
+
+
+def test_a_score_has_sobol_indices():
+    table = pd.DataFrame({"staff": [1.0, 4], "loans": [9.0, 3], "spare": [1.0, 100]})
+    result = deada.dea(table, ["staff", "spare"], "loans", model="radial")
+    indices = sensitivity.sobol(result.response(units=1), sensitivity.Noise(), n=256).indices
+    assert list(indices["ST"]) == approx([1, 0, 0], abs=0.02)
+
+
+def test_what_has_no_response():
+    result = deada.dea(TABLE, INPUTS, OUTPUTS, model="super")
+    with pytest.raises(deada.DataError, match="is infeasible"):
+        result.response()
+    with pytest.raises(deada.DataError, match=r"In a draw: Row 'B01'.*negative"):
+        result.response("efficient")(-draws(1))
