@@ -114,7 +114,7 @@ def _analyse(programs: Programs) -> Efficiency:
 
     point = radial_point(programs, units, loss)
     slacks = problem.sign * (point - shares @ z)
-    slacks[np.abs(slacks) <= ZERO / 100] = 0
+    slacks[np.abs(slacks) <= ZERO / 100 + 1e-14 * np.abs(point)] = 0
     if problem.model == "additive" and problem.constraints is None:
         loss = (slacks * problem.slack_weights(units)).sum(axis=1)
 

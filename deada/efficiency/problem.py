@@ -55,10 +55,13 @@ class Problem:
 
     @cached_property
     def scale(self) -> np.ndarray:
-        """What divides each column: its range, but at least 1% of its largest magnitude."""
+        """What divides each column: its range, unless that is next to nothing beside its size."""
         x = self.candidates.to_numpy()
-        scale = np.maximum(np.ptp(x, axis=0), np.abs(x).max(axis=0) / 100)
-        return np.where(scale > 0, scale, 1.0)
+        span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
+        # Where the level of a column drops out of the model, only round-off limits its range.
+        level_drops_out = self.rts == "vrs" and self.model == "additive"
+        usable = span > size * (1e-10 if level_drops_out else 1e-4)
+        return np.where(usable, span, np.where(size > 0, size, 1.0))
 
     def slack_weights(self, z: np.ndarray) -> np.ndarray:
         """The additive weight of each scaled slack of the units `z`; 0 in place of 1/0."""

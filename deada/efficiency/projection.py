@@ -65,8 +65,11 @@ def _slack_phase(
     # Round-off must not put the point beyond the mix that is known to reach it.
     point = sign * np.maximum(sign * point, sign * (shares @ rows))
     solved = programs.slacks(point, rows, routes, skip=skip, start=radial.basis)
-    gains = feasible & (solved.objective > ZERO)
-    return _times(gains, solved.stamped_duals(len(rows))) + _times(~gains, shares)
+    better = solved.stamped_duals(len(rows))
+    before, after = (sign * (point - each @ rows) for each in (shares, better))
+    gains = feasible & ((after - before) @ programs.problem.discretionary > ZERO)
+    gains &= after.min(axis=1, initial=0) >= -ZERO
+    return _times(gains, better) + _times(~gains, shares)
 
 
 def _times(factors: np.ndarray, shares: sparse.csr_array) -> sparse.csr_array:

@@ -14,7 +14,7 @@ from deada.models.solving.outcome import Answer
 from deada.models.solving.program import compile_model
 from deada.models.solving.stamping.sifting import Optima, Tasks, sift
 from deada.models.solving.stamping.single import WrittenOut, by_highs
-from deada.models.solving.stamping.template import read_template
+from deada.models.solving.stamping.template import Template, read_template
 
 _ROUND_OFF = 1e-11
 
@@ -73,15 +73,17 @@ class Stamper:
             np.full((count, 0), -1) if start is None else np.require(start, int, ["C", "W"]),
         )
         if self.solver == "auto":
-            optima = sift(self.template, tables, tasks, cutoff)
+            template, change = self.template.anchored(tables[0].min(axis=0))
+            optima = sift(template, tables, tasks, cutoff)
         else:
+            template, change = self.template, np.eye(self.template.shape[0])
             x, duals = np.zeros((2, count, self.template.shape[0]))
             optima = Optima(np.full(count, np.nan), x, np.full(x.shape, -1), duals)
         left = np.flatnonzero(np.isnan(optima.objective))
         routes = Counter(kernel=count - len(left))
         if len(left):
-            routes += self._finish(tables, tasks, left, optima)
-        return Solved(*optima, +routes)
+            routes += self._finish(template, tables, tasks, left, optima)
+        return Solved(optima.objective, optima.x @ change, optima.basis, optima.duals, +routes)
 
     def values(self, solved: Solved, variables: Sequence[Any]) -> np.ndarray:
         """A column for each variable. One that the model fixes keeps its value."""
@@ -98,11 +100,11 @@ class Stamper:
         return (solved.duals * (solved.basis == code)).sum(axis=1)
 
     def _finish(
-        self, tables: np.ndarray, tasks: Tasks, left: np.ndarray, optima: Optima
+        self, template: Template, tables: np.ndarray, tasks: Tasks, left: np.ndarray, optima: Optima
     ) -> Counter[str]:
         """Settle the LPs that the kernel has not: by a ray if unbounded, or else one at a time."""
         cold = Tasks(*(field[left] for field in tasks[:3]), np.full((len(left), 0), -1))
-        unbounded = sift(self.template.rays(), tables, cold, np.inf).objective < -1e-9
+        unbounded = sift(template.rays(), tables, cold, np.inf).objective < -1e-9
         optima.objective[left[unbounded]] = -np.inf
         routes = Counter(kernel=int(unbounded.sum()))
         left = left[~unbounded]
@@ -111,7 +113,7 @@ class Stamper:
             model = None if self.solver == "auto" else WrittenOut(self.model, *self.parts, rows)
             for t in left[tasks.table[left] == table]:
                 params, skip = tasks.params[t], int(tasks.skip[t])
-                lp = self.template.whole(params, rows, skip)
+                lp = template.whole(params, rows, skip)
                 answer = model.solve(self.solver, params, skip, *lp) if model else by_highs(*lp)
                 _enter(answer, len(rows), optima, t)
                 routes[answer.outcome.route] += 1

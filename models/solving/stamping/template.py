@@ -61,6 +61,22 @@ class Template:
         upper = np.r_[np.where(skipped, np.inf, stamps.upper), own.upper]
         return LP(np.hstack([stamps.matrix[0], own.matrix]), own.cost, lower, upper), numbers[-1]
 
+    def anchored(self, cells: np.ndarray) -> tuple["Template", np.ndarray]:
+        """The same LPs in variables x′, with x = x′ @ change, whose stamp is nearly 0 at `cells`.
+
+        A free variable with constant coefficients, such as an intercept, absorbs what the stamped
+        rows have in common, which would otherwise cancel in every sum and take digits with it.
+        """
+        base, change = self.own.base.copy(), np.eye(self.shape[0])
+        lp = self.view(base)
+        moves = self.view(np.isin(np.arange(len(base)), self.own.slot))
+        free = (np.isinf(lp.lower) & np.isinf(lp.upper))[self.shape[1] :]
+        steady = ~(moves.matrix.any(axis=1) | moves.cost | self.ink.any(axis=1))
+        for c in np.flatnonzero(free & steady & (self.blank != 0))[:1]:
+            change[:, c] -= self.ink @ cells / self.blank[c]
+        lp.matrix[:], lp.cost[:] = change @ lp.matrix, change @ lp.cost
+        return replace(self, own=self.own._replace(base=base), blank=change @ self.blank), change
+
     def rays(self) -> "Template":
         """The LP over directions that no limit stops. A negative optimum means unbounded."""
         base = self.own.base.copy()
