@@ -90,7 +90,9 @@ def test_scores_equal_the_envelopment_form_and_peers_reach_the_targets(kind, rts
     assert result.score.to_numpy() == same(expected_scores(x, x, rts, **options))
     solved = result.status == "optimal"
     mixes = result.peers.to_numpy() @ x[result.peers.columns]
-    assert mixes[solved] == same(result.targets[solved]) and (result.slacks[solved] >= 0).all(axis=None)
+    assert mixes[solved] == same(result.targets[solved]) and (result.slacks[solved] >= 0).all(
+        axis=None
+    )
     assert result.efficient.equals(deada.dea(x, X, Y, rts=rts).efficient)
 
 

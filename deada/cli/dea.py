@@ -1,7 +1,10 @@
 """`deada dea`"""
 
 import json
-from typing import Annotated, Literal
+import sys
+import warnings
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import deada
 from deada.cli.options import (
@@ -17,7 +20,21 @@ from deada.cli.options import (
     names,
     option,
     read,
+    show,
 )
+
+Model = Annotated[
+    Literal["additive", "radial", "sbm", "super", "scale"],
+    option("sbm is slacks-based, super is super-efficiency, and scale is scale efficiency."),
+]
+Returns = Annotated[Literal["vrs", "crs", "nirs", "ndrs"], option("Returns to scale.")]
+Weighting = Annotated[
+    Literal["range", "mean", "std", "own", "none"], option("What divides each additive slack.")
+]
+Orientation = Annotated[Literal["input", "output"], option("What a radial score multiplies.")]
+Fixed = Annotated[str | None, option("Inputs or outputs beyond a unit's control.", metavar="A,B")]
+Undesirable = Annotated[str | None, option("Outputs of which less is better.", metavar="C,D")]
+Reference = Annotated[Path | None, option("Score against this file's rows.", metavar="FILE")]
 
 
 def dea(
@@ -25,28 +42,56 @@ def dea(
     inputs: Inputs,
     outputs: Outputs,
     id: Id = None,
-    model: Annotated[Literal["additive"], option("The DEA model.")] = "additive",
-    rts: Annotated[Literal["vrs", "crs", "nirs", "ndrs"], option("Returns to scale.")] = "vrs",
-    weighting: Annotated[
-        Literal["range", "mean", "std", "own", "none"], option("What divides each slack.")
-    ] = "range",
+    model: Model = "additive",
+    rts: Returns = "vrs",
+    weighting: Weighting = "range",
+    orientation: Orientation = "input",
+    nondiscretionary: Fixed = None,
+    undesirable: Undesirable = None,
+    reference: Reference = None,
     solver: Solver = "auto",
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
     format: Format = "table",
 ) -> None:
-    """Score each row's efficiency against all rows. A score of 0 is efficient."""
-    from deada.report import formats
-
+    """Score each row's efficiency. An efficient row scores 0 if additive, and otherwise 1."""
     x, y = names(inputs) or [], names(outputs) or []
     table = read(file, id, x + y, sheet, decimal, encoding)
-    result = deada.dea(table, x, y, model=model, rts=rts, weighting=weighting, solver=solver)
+    options = {
+        "orientation": orientation,
+        "nondiscretionary": names(nondiscretionary),
+        "undesirable": names(undesirable),
+        "reference": reference and read(reference, id, x + y, None, decimal, encoding),
+        "solver": solver,
+    }
+    with warnings.catch_warnings(record=True) as notices:
+        warnings.simplefilter("always", deada.DataWarning)
+        if model == "scale":
+            scales = deada.scale_efficiency(table, x, y, **options)
+            show(scales if format == "json" else _one_id(scales), format)
+        else:
+            result = deada.dea(table, x, y, model=model, rts=rts, weighting=weighting, **options)
+            _print(result, format)
+    for notice in notices:
+        print(notice.message, file=sys.stderr)
+
+
+def _print(result: "deada.Efficiency", format: str) -> None:
+    from deada.report.formats import efficiency_record
+
     if format == "json":
-        print(json.dumps(formats.efficiency_record(result), indent=2))
+        print(json.dumps(efficiency_record(result), indent=2))
     elif format == "csv":
-        details = result.slacks.add_prefix("slack_"), result.targets.add_prefix("target_")
-        print(formats.to_csv(result.summary().join(list(details))), end="")
+        parts = {"slack_": result.slacks, "target_": result.targets, "weight_": result.weights}
+        details = [table.add_prefix(prefix) for prefix, table in parts.items()]
+        show(_one_id(result.summary().join(details)), format)
     else:
-        print(formats.to_text(result.summary().assign(score=result.score.map("{:.6f}".format))))
-        print(f"\n{result.efficient.sum()} of {len(table)} units are efficient.")
+        scores = result.score.map("{:.6f}".format).where(result.score.notna(), "")
+        show(_one_id(result.summary().assign(score=scores)), format)
+        print(f"\n{result.efficient.sum()} of {len(scores)} units are efficient.")
+
+
+def _one_id(table: Any) -> Any:
+    """An id that spans columns is printed as those columns."""
+    return table.reset_index(table.index.names[1:], allow_duplicates=True)

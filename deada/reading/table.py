@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice, product
 from pathlib import Path
 from statistics import median_high
 from typing import Any
@@ -12,15 +13,17 @@ import pandas as pd
 
 from deada.checks import find_name, fold
 from deada.models.errors import DataError, check_choice
-from deada.reading.cells import MARKS, Readings, labels, number, text
+from deada.reading.cells import MARKS, Readings, is_missing, labels, number, text
 from deada.reading.grid import Grid, read_grids
+from deada.reading.ids import read_ids
+from deada.reading.totals import find_total
 
-_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
+_TOP = 50  # rows among which the header is sought
 
 
 def read_table(
     path: str | os.PathLike[str],
-    id: str | None = None,
+    id: str | Sequence[str] | None = None,
     *,
     columns: Sequence[str] | None = None,
     sheet: str | None = None,
@@ -29,6 +32,7 @@ def read_table(
 ) -> pd.DataFrame:
     """Read a CSV, TSV or Excel file. The column `id` becomes the index.
 
+    An id may span columns, as `["year", "bank"]` or `"year,bank"`, and then gives a MultiIndex.
     `columns` reads only those, so faults in the others do not matter. `sheet`, `decimal` ("." or
     ",") and `encoding` settle what the file leaves open. No row is dropped: a gap or a word among
     numbers, a repeated id or a row of totals raises `DataError`, with its place.
@@ -36,32 +40,47 @@ def read_table(
     try:
         if decimal is not None:
             check_choice("decimal mark", decimal, MARKS)
-        grid = _choose(read_grids(Path(path), sheet, encoding), id)
-        cells, lines = _columns(grid, id)
-        id = None if id is None else str(find_name(id, cells))
+        grids = read_grids(Path(path), sheet, encoding)
+        keys = _id_columns(id, grids)
+        wanted = {fold(name) for name in [*keys, *(() if columns is None else columns)]}
+        grid = _choose(grids, wanted)
+        cells, lines = _columns(grid, wanted)
+        ids = {name: cells[name] for name in (str(find_name(key, cells)) for key in keys)}
         names = cells if columns is None else [str(find_name(name, cells)) for name in columns]
-        index = pd.RangeIndex(len(lines)) if id is None else _ids(id, cells[id], lines)
-        readings = {name: Readings(cells[name]) for name in names if name != id}
-        places = [f"Row {line}" for line in lines]
-        if id is not None:
-            places = [f"{place} ('{name}')" for place, name in zip(places, index, strict=True)]
+        index = read_ids(ids, lines) if ids else pd.RangeIndex(len(lines))
+        readings = {name: Readings(cells[name]) for name in names if name not in ids}
+        titles = [list(map(text, each)) for each in ids.values() or islice(cells.values(), 1)]
+        places = [
+            f"Row {line} ('{', '.join(title)}')" if ids else f"Row {line}"
+            for line, *title in zip(lines, *titles, strict=True)
+        ]
         usual = decimal or _usual_mark(readings, grid.separator)
         typed = {
             name: _typed(name, column, places, decimal, usual) for name, column in readings.items()
         }
         table = pd.DataFrame(typed, index)
-        _refuse_totals(table, next(iter(cells.values())) if id is None else cells[id], places)
+        total = find_total(table.select_dtypes("number").to_numpy(float), titles)
+        if total is not None:
+            raise DataError(f"{places[total]} sums up the other rows. Delete it.")
     except DataError as error:
         raise DataError(f"{path}: {error}") from None
     return table
 
 
-def _choose(grids: dict[str, Grid], id: str | None) -> Grid:
+def _id_columns(id: str | Sequence[str] | None, grids: dict[str, Grid]) -> list[str]:
+    """Commas part the names, unless a heading holds them too."""
+    if not isinstance(id, str):
+        return [] if id is None else list(id) if pd.api.types.is_list_like(id) else [str(id)]
+    is_heading = any(_rows_naming(grid, {fold(id)}) for grid in grids.values())
+    return [id] if is_heading else [name.strip() for name in id.split(",")]
+
+
+def _choose(grids: dict[str, Grid], wanted: set[str]) -> Grid:
     """The only sheet that holds a table."""
     tables = {name: grid for name, grid in grids.items() if grid.rows}
     if not tables:
         raise DataError("The file is empty.")
-    for test in (_has_numbers, lambda grid: _rows_naming(grid, id)):
+    for test in (_has_numbers, lambda grid: _rows_naming(grid, wanted)):
         tables = {name: grid for name, grid in tables.items() if test(grid)} or tables
     if len(tables) > 1:
         raise DataError(
@@ -71,21 +90,25 @@ def _choose(grids: dict[str, Grid], id: str | None) -> Grid:
 
 
 def _has_numbers(grid: Grid) -> bool:
-    return sum(any(number(cell, ".") is not None for cell in row) for row in grid.rows.values()) > 1
+    cells = (product(row, MARKS) for row in grid.rows.values())
+    numeric = (row for row in cells if any(number(*each) is not None for each in row))
+    return len(list(islice(numeric, 2))) == 2
 
 
-def _rows_naming(grid: Grid, id: str | None) -> list[int]:
-    top = [] if id is None else list(grid.rows.items())[:50]
-    return [line for line, row in top if fold(id) in map(fold, row)]
+def _rows_naming(grid: Grid, wanted: set[str]) -> list[int]:
+    """The top rows that hold any of the `wanted` names, those with most of them first."""
+    top = islice(grid.rows.items(), _TOP)
+    counts = Counter({line: len(wanted & {fold(text(cell)) for cell in row}) for line, row in top})
+    return [line for line, count in counts.most_common() if count]
 
 
-def _columns(grid: Grid, id: str | None) -> tuple[dict[str, list[Any]], list[int]]:
+def _columns(grid: Grid, wanted: set[str]) -> tuple[dict[str, list[Any]], list[int]]:
     """The cells under each heading, and the rows' numbers in the file."""
     filled = {line: len(row) - row.count("") for line, row in grid.rows.items()}
     typical = median_high(filled.values())
     wide = [line for line, count in filled.items() if 2 * count > typical]
-    first = next((line for line in _rows_naming(grid, id) if line in wide), wide[0])
-    header = [" ".join(text(cell).split()) for cell in grid.rows[first]]
+    first = next((line for line in _rows_naming(grid, wanted) if line in wide), wide[0])
+    header = list(map(text, grid.rows[first]))
     body = {line: row for line, row in grid.rows.items() if line > first}
     if all(number(name, ".") is not None for name in header if name):
         raise DataError(f"Row {first} holds only numbers. Add a row of column names above it.")
@@ -109,23 +132,6 @@ def _columns(grid: Grid, id: str | None) -> tuple[dict[str, list[Any]], list[int
     return columns, list(body)
 
 
-def _ids(name: str, cells: list[Any], lines: list[int]) -> pd.Index:
-    seen: dict[str, int] = {}
-    for line, id in zip(lines, map(text, cells), strict=True):
-        if not id:
-            raise DataError(
-                f"Row {line}, column {name!r} is empty. Give it an id, or delete the row."
-            )
-        if id in seen:
-            raise DataError(
-                f"Rows {seen[id]} and {line} have the same id {id!r} in column {name!r}. "
-                "Give each row its own."
-            )
-        seen[id] = line
-    whole = all(id.isdecimal() and len(id) < 16 and str(int(id)) == id for id in seen)
-    return pd.Index([int(id) if whole else id for id in seen], name=name)
-
-
 def _usual_mark(readings: dict[str, Readings], separator: str) -> str | None:
     """The decimal mark that the file's numbers agree on. Commas between cells imply points."""
     votes = sum((column.votes for column in readings.values() if column.is_numeric), Counter[str]())
@@ -139,6 +145,12 @@ def _typed(
     name: str, column: Readings, places: list[str], decimal: str | None, usual: str | None
 ) -> Any:
     if not column.is_numeric:
+        for place, cell in zip(places, column.cells, strict=True):
+            if is_missing(cell):
+                raise DataError(
+                    f"{place}, column {name!r} holds '{cell}'. Enter its value, delete the row, "
+                    "or leave the column out."
+                )
         return labels(column.cells)
     mark = decimal or (column.votes.most_common(1)[0][0] if column.votes else usual)
     if mark is None and column.ambiguous:
@@ -160,15 +172,3 @@ def _typed(
     array = np.array(values, float)
     is_whole = (array == array.round()).all() and np.abs(array).max() < 2**53
     return array.astype(np.int64) if is_whole else array
-
-
-def _refuse_totals(table: pd.DataFrame, names: list[Any], places: list[str]) -> None:
-    """A row of totals would be taken for the largest unit, and change every score."""
-    x = table.select_dtypes("number").to_numpy(float)
-    sums = np.isclose(2 * x, x.sum(axis=0), rtol=1e-4, atol=0) & (np.count_nonzero(x, axis=0) > 3)
-    suspect = sums.all(axis=1) & (x.shape[1] > 2)
-    for k, name in enumerate(names):
-        if fold(name).rstrip(":") in _TOTALS and (k == len(names) - 1 or sums[k].any()):
-            suspect[k] = True
-    if suspect.any():
-        raise DataError(f"{places[suspect.argmax()]} sums up the other rows. Delete it.")

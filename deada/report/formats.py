@@ -8,12 +8,24 @@ from deada.efficiency import Efficiency
 
 
 def efficiency_record(efficiency: Efficiency) -> dict[str, Any]:
+    """An infeasible unit has a null score, and is left out of the tables."""
+    solved = efficiency.status == "optimal"
+    tables = {name: getattr(efficiency, name)[solved] for name in ("slacks", "targets", "weights")}
+    units = list(map(str, solved.index))
     return {
+        "model": efficiency.description,
         "efficient": ids(efficiency.efficient),
-        "score": named(efficiency.score),
-        "slacks": {str(unit): named(row) for unit, row in efficiency.slacks.iterrows()},
-        "targets": {str(unit): named(row) for unit, row in efficiency.targets.iterrows()},
-        "peers": {str(unit): named(row[row > 0]) for unit, row in efficiency.peers.iterrows()},
+        "infeasible": ids(~solved),
+        "score": dict.fromkeys(units) | named(efficiency.score[solved]),
+        **{
+            name: {str(unit): named(row) for unit, row in table.iterrows()}
+            for name, table in tables.items()
+        },
+        "intercept": named(efficiency.intercept[solved]),
+        "peers": {
+            unit: {str(peer): share for peer, share in mix}
+            for unit, mix in zip(units, efficiency.peer_lists(), strict=True)
+        },
     }
 
 
