@@ -95,9 +95,9 @@ def deapack(package: Any, model: str, x: np.ndarray, y: np.ndarray) -> Rivals:
 def dealib(package: Any, model: str, x: np.ndarray, y: np.ndarray) -> Rivals:
     v, u = range_weights(x, y)
     if model == "radial":
-        yield "dealib", lambda: package.dea(x.copy(), y.copy(), rts="vrs").eff
+        yield "dealib", lambda: package.dea(x.copy(), y.copy(), rts=package.RTS.vrs).eff
     else:
-        yield "dealib", lambda: package.add(x * v, y * u, rts="vrs").objval
+        yield "dealib", lambda: package.add(x * v, y * u, rts=package.RTS.vrs).objval
 
 
 def rivals(model: str, x: np.ndarray, y: np.ndarray) -> Rivals:

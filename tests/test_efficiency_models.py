@@ -318,3 +318,15 @@ def test_agrees_with_frontierguard(rts, seed):
         }.items():
             ours = deada.dea(x, X, Y, model=model, **options)
             assert ours.score.to_numpy() == same(theirs.fit(data).radial_factor)
+
+
+def test_a_large_shift_changes_no_additive_score_under_variable_returns():
+    x = sample("plain", n=300)
+    assert deada.dea(x + 1e6, X, Y).score.to_numpy() == same(deada.dea(x, X, Y).score, 1e-8)
+
+
+@pytest.mark.parametrize("rts", RETURNS)
+def test_no_slack_is_negative_on_wild_data(rts):
+    x = np.random.default_rng(1).lognormal(0, 2, (3000, 5))
+    result = deada.dea(x, X, Y, model="radial", rts=rts)
+    assert (result.slacks / np.ptp(x, axis=0)).min(axis=None) > -1e-9

@@ -18,7 +18,7 @@ from deada.efficiency.result import Efficiency
 from deada.efficiency.validity import check_problem, check_size, marked
 from deada.models.dea.radial import ORIENTATIONS
 from deada.models.dea.technology import RETURNS
-from deada.models.errors import DataError, DataWarning, check_choice
+from deada.models.errors import DataError, DataWarning, SolveError, check_choice
 
 
 def dea(
@@ -109,6 +109,9 @@ def _analyse(programs: Programs) -> Efficiency:
         loss[np.abs(loss) <= ZERO] = 0
         efficient &= ~(loss > 0)
     if problem.reference is None and problem.model != "super":
+        if np.isnan(loss).any():
+            unit = problem.data.index[np.isnan(loss).argmax()]
+            raise SolveError(f"Round-off, or `constraints`, left unit '{unit}' without a score.")
         own = sparse.diags_array(efficient.astype(float), format="csr")
         shares = own + sparse.diags_array((~efficient).astype(float), format="csr") @ shares
 

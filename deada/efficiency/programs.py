@@ -15,6 +15,7 @@ from deada.models.solving.outcome import Detour
 from deada.models.solving.stamping.solver import Solved, Stamper
 
 ZERO = 1e-9  # on scaled columns
+_CLEAR = 1e-4  # a sum of slacks that round-off cannot explain, even in an unfinished solve
 _WIDEST = 1e10  # ratio of two slack weights
 
 
@@ -34,7 +35,7 @@ class Programs:
             "undesirable": problem.undesirable,
             "scale": problem.scale,
         }
-        fixed = {"nondiscretionary": problem.nondiscretionary}
+        fixed: dict[str, Any] = {"nondiscretionary": problem.nondiscretionary}
         if problem.model == "additive":
             self.block = models.Additive(**shared)
         elif problem.model == "sbm":
@@ -57,7 +58,7 @@ class Programs:
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
     ) -> np.ndarray:
         """Whether no mix of `peers` is as good in every column and better in one."""
-        return self.slacks(units, peers, routes, cutoff=2 * ZERO, **options).objective <= ZERO
+        return self.slacks(units, peers, routes, cutoff=_CLEAR, **options).objective <= ZERO
 
     def scores(
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any

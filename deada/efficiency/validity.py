@@ -62,7 +62,7 @@ def check_values(problem: Problem, tables: np.ndarray, scored: bool = True) -> N
     frame, where = (problem.data, "Row") if scored else (problem.candidates, "Reference row")
     rts, model = f"rts={problem.rts!r}", f"model={problem.model!r}"
 
-    def refuse(faulty: np.ndarray, fault: str, option: str, remedy: str = _ANY_SIGN) -> None:
+    def refuse(faulty: Any, fault: str, option: str, remedy: str = _ANY_SIGN) -> None:
         if faulty.any():
             _, row, *column = np.argwhere(faulty)[0]
             cell = f", column {frame.columns[column[0]]!r}" if column else ""

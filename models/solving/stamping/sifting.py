@@ -22,8 +22,8 @@ from deada.models.solving.kernel.simplex import (
 )
 from deada.models.solving.stamping.template import Affine, Stamps, Template
 
-_MOST_ROUNDS = 200
-_ALL_AT_ONCE = 24  # rows for each variable, up to which sifting does not pay
+_MOST_ROUNDS, _MOST_STARTS = 200, 4
+_DRIFT = 1e-12
 _WORKING = 8  # rows for each variable in the working set
 
 
@@ -68,8 +68,7 @@ class _Work(NamedTuple):
 def sift(template: Template, tables: np.ndarray, tasks: Tasks, cutoff: float) -> Optima:
     """Solve each task, or stop at a proven lower bound of at least `cutoff`."""
     (n_columns, n_own), n, count = template.shape, tables.shape[1], len(tasks.params)
-    size = n + 1 if n <= _ALL_AT_ONCE * n_columns else _WORKING * n_columns
-    size = max(size, n_columns + 2)
+    size = int(np.clip(n + 1, n_columns + 2, _WORKING * n_columns))
     lower, upper = np.zeros((2, size + n_own + n_columns))
     lp = LP(np.zeros((n_columns, size + n_own)), np.zeros(n_columns), lower, upper)
     numbers = template.own.base.copy()
@@ -98,14 +97,21 @@ def _solve_all(
             _seat(stamps, table, -1, w.slot[skip], w)
         _write_own(own, tasks.params[t], w)
         _start(stamps, table, tasks.start[t], w)
-        status = FAILED
-        for _ in range(_MOST_ROUNDS):
-            status, _ = simplex(w.lp, w.vertex, cutoff - w.numbers[-1])
-            # An LP that fails as unbounded may only lack some rows.
-            if status not in (OPTIMAL, FAILED) or not _take_in_broken(stamps, table, skip, w):
+        # A long run of pivots drifts. Starting again from its last basis inverts that afresh.
+        for _ in range(_MOST_STARTS):
+            status = _solve(stamps, table, skip, cutoff, w)
+            if status not in (OPTIMAL, CUT_OFF) or _record(status, cutoff, w, optima, t) <= _DRIFT:
                 break
-            status = FAILED
-        _record(status, cutoff, w, optima, t)
+
+
+@inline
+def _solve(stamps: Stamps, table: int, skip: int, cutoff: float, w: _Work) -> int:
+    for _ in range(_MOST_ROUNDS):
+        status, _ = simplex(w.lp, w.vertex, cutoff - w.numbers[-1])
+        # An LP that fails as unbounded may only lack some rows.
+        if status not in (OPTIMAL, FAILED) or not _take_in_broken(stamps, table, skip, w):
+            return status
+    return FAILED
 
 
 @inline
@@ -191,25 +197,26 @@ def _take_in_broken(stamps: Stamps, table: int, skip: int, w: _Work) -> bool:
 
 
 @inline
-def _record(status: int, cutoff: float, w: _Work, optima: Optima, t: int) -> None:
-    """Keep an answer if the LP's own numbers bear it out."""
-    if status not in (OPTIMAL, CUT_OFF):
-        return
+def _record(status: int, cutoff: float, w: _Work, optima: Optima, t: int) -> float:
+    """Keep an answer if the LP's own numbers bear it out. Returns its duality gap, or ∞."""
     v, (n_columns, n_rows), constant = w.vertex, w.lp.matrix.shape, w.numbers[-1]
     lower_bounds(w.lane, 1, w.lp, w.norm, v.held, v.y, False, w.scratch, w.scratch[2])
     bound, objective = w.scratch[2, 0], 0.0
     for c in range(n_columns):
         objective += w.lp.cost[c] * v.x[c]
-        optima.x[t, c] = v.x[c]
     if status == CUT_OFF:
+        objective = bound
         if bound + constant < cutoff:
-            return
+            return np.inf
     elif not is_optimal(w.lp, v.activity, objective, bound):
-        return
-    optima.objective[t] = bound + constant
-    k, size = 0, len(w.member)
+        return np.inf
+    optima.objective[t], size = min(objective, bound) + constant, len(w.member)
+    for k in range(n_columns):
+        optima.x[t, k] = v.x[k]
+    k = 0
     while v.held[k] >= 0:
         row = v.held[k]
         own = row - n_rows if row >= n_rows else n_columns + row - size
         optima.basis[t, k], optima.duals[t, k] = w.member[row] if row < size else -2 - own, v.y[k]
         k += 1
+    return abs(objective - bound)

@@ -103,7 +103,7 @@ class Stamper:
         self, template: Template, tables: np.ndarray, tasks: Tasks, left: np.ndarray, optima: Optima
     ) -> Counter[str]:
         """Settle the LPs that the kernel has not: by a ray if unbounded, or else one at a time."""
-        cold = Tasks(*(field[left] for field in tasks[:3]), np.full((len(left), 0), -1))
+        cold = Tasks(*(field[left] for field in tasks))._replace(start=np.full((len(left), 0), -1))
         unbounded = sift(template.rays(), tables, cold, np.inf).objective < -1e-9
         optima.objective[left[unbounded]] = -np.inf
         routes = Counter(kernel=int(unbounded.sum()))
