@@ -41,6 +41,7 @@ def read(tmp_path):
         CLEAN.replace("1234567", '"$1,234,567"').replace("-20.25", "(20.25)"),
         CLEAN.replace("12,", "۱۲,").replace("-20", "−20"),
         CLEAN.replace("1500.5", "１５００．５").replace("-20.25", "20.25-"),
+        CLEAN.replace("é", "e\u0301"),
         CLEAN.replace("1234567,Rural", "1234567,RURAL "),
     ],
 )

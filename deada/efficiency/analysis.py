@@ -73,7 +73,7 @@ def dea(
     )
     check_problem(problem)
     result = _analyse(Programs(problem))
-    if len(beyond := result.score.index[result.score.isna()]):
+    if beyond := list(result.score.index[result.score.isna()]):
         warnings.warn(
             f"The programme is infeasible for {len(beyond)} of {len(table)} units, such as "
             f"'{beyond[0]}': no mix of the other units can match them. Their score is NaN.",
@@ -110,7 +110,7 @@ def _analyse(programs: Programs) -> Efficiency:
         efficient &= ~(loss > 0)
     if problem.reference is None and problem.model != "super":
         if np.isnan(loss).any():
-            unit = problem.data.index[np.isnan(loss).argmax()]
+            unit = list(problem.data.index)[np.isnan(loss).argmax()]
             raise SolveError(f"Round-off, or `constraints`, left unit '{unit}' without a score.")
         own = sparse.diags_array(efficient.astype(float), format="csr")
         shares = own + sparse.diags_array((~efficient).astype(float), format="csr") @ shares

@@ -22,12 +22,12 @@ def efficiency_response(problem: Problem, score: pd.Series, output: str, units: 
     is_name = isinstance(units, tuple) and isinstance(index, pd.MultiIndex) and units in index
     single = units is not None and (is_name or not pd.api.types.is_list_like(units))
     chosen = np.arange(len(x)) if units is None else _positions(index, [units] if single else units)
+    names = list(index[chosen])
     if output == "score" and score.iloc[chosen].hasnans:
         raise DataError(
-            f"Unit '{score.iloc[chosen].isna().idxmax()}' is infeasible, so it has no score to "
+            f"Unit '{names[score.iloc[chosen].isna().argmax()]}' is infeasible, so it has no score to "
             "study. Leave it out of `units`."
         )
-    names = list(index[chosen])
     return Response(
         evaluate=_Redrawn(problem, chosen, output == "efficient", single),
         nominal=x,

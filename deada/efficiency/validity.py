@@ -67,7 +67,7 @@ def check_values(problem: Problem, tables: np.ndarray, scored: bool = True) -> N
             _, row, *column = np.argwhere(faulty)[0]
             cell = f", column {frame.columns[column[0]]!r}" if column else ""
             raise DataError(
-                f"{where} '{frame.index[row]}'{cell} {fault}, which {option} cannot take. {remedy}"
+                f"{where} '{list(frame.index)[row]}'{cell} {fault}, which {option} cannot take. {remedy}"
             )
 
     refuse((tables < 0) & (problem.rts != "vrs"), "is negative", rts)

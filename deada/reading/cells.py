@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -46,7 +47,7 @@ def number(cell: Any, mark: str) -> float | None:
 def text(cell: Any) -> str:
     """A cell as a name. A workbook holds the id 12 as 12.0."""
     whole = isinstance(cell, float) and cell.is_integer()
-    return " ".join(str(int(cell) if whole else cell).split())
+    return unicodedata.normalize("NFC", " ".join(str(int(cell) if whole else cell).split()))
 
 
 def is_missing(cell: Any) -> bool:
