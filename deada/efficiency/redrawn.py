@@ -23,10 +23,11 @@ def efficiency_response(problem: Problem, score: pd.Series, output: str, units: 
     single = units is not None and (is_name or not pd.api.types.is_list_like(units))
     chosen = np.arange(len(x)) if units is None else _positions(index, [units] if single else units)
     names = list(index[chosen])
-    if output == "score" and score.iloc[chosen].hasnans:
+    infeasible = score.isna().to_numpy()[chosen]
+    if output == "score" and infeasible.any():
         raise DataError(
-            f"Unit '{names[score.iloc[chosen].isna().argmax()]}' is infeasible, so it has no score to "
-            "study. Leave it out of `units`."
+            f"Unit '{names[infeasible.argmax()]}' is infeasible, so it has no score to study. "
+            "Leave it out of `units`."
         )
     return Response(
         evaluate=_Redrawn(problem, chosen, output == "efficient", single),

@@ -66,9 +66,8 @@ def check_values(problem: Problem, tables: np.ndarray, scored: bool = True) -> N
         if faulty.any():
             _, row, *column = np.argwhere(faulty)[0]
             cell = f", column {frame.columns[column[0]]!r}" if column else ""
-            raise DataError(
-                f"{where} '{list(frame.index)[row]}'{cell} {fault}, which {option} cannot take. {remedy}"
-            )
+            place = f"{where} '{list(frame.index)[row]}'{cell}"
+            raise DataError(f"{place} {fault}, which {option} cannot take. {remedy}")
 
     refuse((tables < 0) & (problem.rts != "vrs"), "is negative", rts)
     in_ratio = problem.discretionary if problem.model == "sbm" else problem.moving
