@@ -4,6 +4,7 @@ from . import sensitivity as sensitivity
 from .comparison import compare as compare
 from .efficiency import Efficiency as Efficiency
 from .efficiency import dea as dea
+from .efficiency import scale_efficiency as scale_efficiency
 from .estimators.goal_programs import DEADA1999 as DEADA1999
 from .estimators.goal_programs import DEADA2001 as DEADA2001
 from .estimators.linear import LPDiscriminant as LPDiscriminant

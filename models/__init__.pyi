@@ -1,6 +1,8 @@
-from .additive import Additive as Additive
 from .combined import Priority as Priority
 from .combined import Weighted as Weighted
+from .dea.additive import Additive as Additive
+from .dea.radial import Radial as Radial
+from .dea.slacks_based import SlacksBased as SlacksBased
 from .deviations import MMD as MMD
 from .deviations import MSD as MSD
 from .deviations import MSID as MSID
