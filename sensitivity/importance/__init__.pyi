@@ -1,0 +1,11 @@
+from .derivatives import Directional as Directional
+from .derivatives import directional as directional
+from .fitting import fit as fit
+from .forward import WilksSelection as WilksSelection
+from .forward import wilks as wilks
+from .screening import Screening as Screening
+from .screening import plackett_burman as plackett_burman
+from .shares import Orderings as Orderings
+from .shares import orderings as orderings
+from .steps import Effects as Effects
+from .steps import effects as effects
