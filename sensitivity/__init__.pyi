@@ -1,3 +1,4 @@
+from . import importance as importance
 from .noise import Noise as Noise
 from .response import Response as Response
 from .variance import NoVarianceError as NoVarianceError

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from deada.cli import dea, study
+from deada.cli import dea, importance, screen, study
 from deada.models.errors import DataError, SolveError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 
 
-for command in (study.study, dea.dea):
+for command in (study.study, dea.dea, importance.importance, screen.screen):
     app.command()(command)
 
 
