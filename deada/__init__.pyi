@@ -19,6 +19,9 @@ from .fragility import uncertainty as uncertainty
 from .models.errors import DataError as DataError
 from .models.errors import DataWarning as DataWarning
 from .models.errors import SolveError as SolveError
+from .rankings import Rankings as Rankings
+from .rankings import rank_table as rank_table
+from .rankings import rank_variables as rank_variables
 from .reading.table import read_table as read_table
 from .saving import load as load
 from .saving import save as save

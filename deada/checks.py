@@ -8,6 +8,8 @@ import pandas as pd
 
 from deada.models.errors import DataError, unknown
 
+_PERSIAN = str.maketrans("يك", "یک")  # Arabic and Persian keyboards type these letters differently
+
 
 class _NotACell(DataError, TypeError):
     """scikit-learn expects a TypeError here."""
@@ -37,7 +39,7 @@ def as_table(data: Any) -> pd.DataFrame:
 
 def fold(name: object) -> str:
     """A name without its letter case and stray spaces."""
-    return " ".join(str(name).split()).casefold()
+    return " ".join(str(name).split()).casefold().translate(_PERSIAN)
 
 
 def _words(name: object) -> str:

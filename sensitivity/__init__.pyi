@@ -1,3 +1,4 @@
+from . import importance as importance
 from .derivatives import LocalResult as LocalResult
 from .derivatives import local as local
 from .design import NoVarianceError as NoVarianceError

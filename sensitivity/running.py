@@ -26,7 +26,7 @@ def check_run(n: int, seed: int, n_jobs: int) -> None:
     if not isinstance(seed, Integral) or seed < 0:
         raise DataError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
-        raise DataError(f"The number of jobs must be positive, or -1 for all, not {n_jobs!r}.")
+        raise DataError(f"Jobs must be a positive number, or -1 for all cores, not {n_jobs!r}.")
 
 
 def run_blocks(

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from deada.cli import dea, rules, sobol, study
+from deada.cli import dea, importance, rules, screen, sobol, study
 from deada.models.errors import DataError, SolveError
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ for command in (
     rules.predict,
     rules.compare,
     sobol.sobol,
+    importance.importance,
+    screen.screen,
     rules.solvers,
 ):
     app.command()(command)

@@ -35,6 +35,7 @@ Scale = Annotated[Literal["std", "none"], option("Standardise the columns, or no
 Seed = Annotated[int, option("The seed of the random numbers.")]
 Effort = Annotated[float, option("Bounds each search; 1 is about ten seconds.")]
 Jobs = Annotated[int, option("How many cores to use; -1 is all.", metavar="N")]
+Plot = Annotated[Path | None, option("Save the plot as PNG, SVG or PDF.", metavar="FILE")]
 Format = Annotated[Literal["table", "csv", "json"], option("How to print.")]
 
 
@@ -97,7 +98,7 @@ def read_labelled(
         table, names(inputs), names(outputs), group, names(variables), solver
     )
     for note in notes:
-        print(note, file=sys.stderr)
+        print("Note:", note, file=sys.stderr)
     return X, y
 
 
@@ -108,3 +109,18 @@ def show(table: Any, format: str) -> None:
         print(table.to_json(orient="index", indent=2, double_precision=15))
     else:
         print(to_csv(table) if format == "csv" else to_text(table) + "\n", end="")
+
+
+def check_plot(path: Path | None) -> None:
+    if path is not None and path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise DataError(f"The plot's name must end in .png, .svg or .pdf, unlike {path}.")
+    if path is not None and not path.parent.is_dir():
+        raise DataError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
+def save_plot(result: Any, path: Path | None) -> None:
+    if path is not None:
+        try:
+            result.plot().savefig(path, dpi=150)
+        except OSError as error:
+            raise DataError(f"Cannot write {path}: {error.strerror}.") from error

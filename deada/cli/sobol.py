@@ -16,15 +16,18 @@ from deada.cli.options import (
     Inputs,
     Jobs,
     Outputs,
+    Plot,
     Scale,
     Seed,
     Sheet,
     Solver,
     Variables,
+    check_plot,
     names,
     option,
     pairs,
     read_labelled,
+    save_plot,
     show,
 )
 from deada.models.errors import DataError
@@ -80,9 +83,7 @@ def sobol(
     decimal: Decimal = None,
     encoding: Encoding = None,
     format: Format = "table",
-    plot: Annotated[
-        Path | None, option("A new .png, .svg or .pdf file for the bars.", metavar="FILE")
-    ] = None,
+    plot: Plot = None,
 ) -> None:
     """Sobol' indices of a discriminant's results, or of DEA scores."""
     import pandas as pd
@@ -90,10 +91,7 @@ def sobol(
     from deada.checks import find_name
     from deada.estimators.methods import WITH_ROLES
 
-    if plot is not None and (
-        plot.exists() or not plot.parent.is_dir() or plot.suffix not in (".png", ".svg", ".pdf")
-    ):
-        raise DataError(f"{plot} must be a new .png, .svg or .pdf file in a folder that exists.")
+    check_plot(plot)
     X, y = read_labelled(
         file, id, inputs, outputs, group, variables, solver, sheet, decimal, encoding
     )
@@ -149,8 +147,7 @@ def sobol(
             for name, table in tables.items()
         }
     show(pd.concat(tables.values()), format)
-    if plot is not None:
-        results.plot().savefig(plot, dpi=150)
+    save_plot(results, plot)
 
 
 def _covs(listed: str, variables: list[Any]) -> dict[Any, float]:
