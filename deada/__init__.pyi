@@ -25,7 +25,9 @@ from .rankings import rank_variables as rank_variables
 from .reading.table import read_table as read_table
 from .saving import load as load
 from .saving import save as save
-from .studies import Study as Study
-from .studies import study as study
+from .studies.result import Panel as Panel
+from .studies.result import Study as Study
+from .studies.running import study as study
+from .studies.settings import run_study as run_study
 
 __version__: str

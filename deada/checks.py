@@ -37,6 +37,18 @@ def as_table(data: Any) -> pd.DataFrame:
     return data
 
 
+def unit_name(id: Any) -> str:
+    """An id as text. One that spans columns is joined by slashes."""
+    return " / ".join(map(str, id)) if isinstance(id, tuple) else str(id)
+
+
+def unit_names(index: pd.Index) -> pd.Index:
+    """The index with one level."""
+    if index.nlevels == 1:
+        return index
+    return pd.Index(map(unit_name, index), name=unit_name(tuple(index.names)))
+
+
 def fold(name: object) -> str:
     """A name without its letter case and stray spaces."""
     return " ".join(str(name).split()).casefold().translate(_PERSIAN)
@@ -88,11 +100,11 @@ def bad_cell(table: pd.DataFrame, row: int, column: int) -> DataError:
     cell = table.iat[row, column]
     if not pd.api.types.is_scalar(cell):
         return _NotACell(
-            f"Row '{table.index[row]}', column {table.columns[column]!r} holds a "
+            f"Row '{unit_name(table.index[row])}', column {table.columns[column]!r} holds a "
             f"{type(cell).__name__}, but each argument must be a string or a number."
         )
     fault = "is empty (NaN)" if pd.isna(cell) else f"holds '{cell}', which is not a finite number"
     return DataError(
-        f"Row '{table.index[row]}', column {table.columns[column]!r} {fault}. "
+        f"Row '{unit_name(table.index[row])}', column {table.columns[column]!r} {fault}. "
         "Give it a value or remove the row."
     )

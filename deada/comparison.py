@@ -28,6 +28,10 @@ CLASSICAL = "lda", "logit"
 _SEARCHES_PER_FIT = 2
 
 
+class TooFewError(DataError):
+    """A group is too small to cross-validate."""
+
+
 @dataclass
 class _Budget:
     """Seconds for the integer models' fits.
@@ -68,7 +72,8 @@ def compare(
     before a proof; and a `note`. `attrs["skipped"]` says why a method is missing.
 
     `inputs`, `outputs` and `better` bring in the methods that need them. Rows with the same value
-    in `units`, such as one bank's years, stay in one fold. The integer models share `time_limit`.
+    in `units`, such as one bank's years, stay in one fold; an id that spans columns implies them.
+    The integer models share `time_limit`.
     """
     table = as_table(X)
     classes, label = read_labels(table, y, np.inf)
@@ -78,7 +83,7 @@ def compare(
     # A category that a fold's training rows lack is then set aside, not an error.
     table = table.astype(dict.fromkeys(find_levels(table), "category"))
     encoded = learn_columns(table, "std", EPSILON)[1].to_numpy()
-    splits = _splits(label, classes, folds, units, seed)
+    splits = _splits(label, classes, folds, units_of(table.index) if units is None else units, seed)
     names, skipped = _applicable(methods, len(classes), inputs is not None and outputs is not None)
     budget = _Budget(time_limit, max(sum(name in INTEGER for name in names), 1) * len(splits))
     high = None if better is None else position(better, classes)
@@ -120,6 +125,13 @@ def compare(
     return comparison
 
 
+def units_of(index: pd.Index) -> pd.Index | None:
+    """The id's column with the most values, if rows share them."""
+    levels = [index.get_level_values(k) for k in range(index.nlevels)]
+    units = max(levels, key=lambda level: level.nunique())
+    return units if units.has_duplicates else None
+
+
 def _applicable(
     methods: Sequence[str] | None, n_groups: int, has_roles: bool
 ) -> tuple[list[str], dict[str, str]]:
@@ -145,7 +157,7 @@ def _splits(
     unit = np.arange(len(label)) if units is None else pd.factorize(pd.Series(list(units)))[0]
     sizes = [len(set(unit[label == k])) for k in range(len(classes))]
     if min(sizes) < 2:
-        raise DataError(
+        raise TooFewError(
             f"Group '{classes[np.argmin(sizes)]}' has one unit: too few to cross-validate."
         )
     kind = StratifiedKFold if units is None else StratifiedGroupKFold

@@ -12,13 +12,14 @@ from deada.efficiency import Efficiency
 from deada.estimators.two_stage import DEADA
 from deada.models.errors import DataError, StoppedError
 from deada.sensitivity import Noise, propagate
+from deada.sensitivity.display import Displayed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Uncertainty:
+class Uncertainty(Displayed):
     """`overlap` is s* on the data, `noisy` its value on each noisy table, and `shuffled` its values
     under random labels: what it would be if the variables said nothing about the groups.
 
@@ -54,6 +55,9 @@ class Uncertainty:
         from deada.plots import plot_flips
 
         return plot_flips(self.fragile(20))
+
+    def _table(self) -> pd.DataFrame:
+        return self.fragile()
 
     def __repr__(self) -> str:
         low, high = self.noisy.quantile([0.025, 0.975])

@@ -26,6 +26,13 @@ def check_roles(inputs: Any, outputs: Any, group: Any, variables: Any) -> None:
         raise DataError("Name the variables, or the inputs and the outputs, but not both.")
 
 
+def columns_for(inputs: Any, outputs: Any, group: Any, variables: Any) -> list[Any] | None:
+    """The columns that these roles need, or None for all of them."""
+    check_roles(inputs, outputs, group, variables)
+    named = [name for listed in (inputs, outputs, variables) for name in listed or []]
+    return named if group is None else [group, *named] if named else None
+
+
 def label_rows(
     table: pd.DataFrame, inputs: Any, outputs: Any, group: Any, variables: Any, solver: Any
 ) -> Labelled:

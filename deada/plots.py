@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from deada.sensitivity.plots import draw_lines
 from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
 
 if TYPE_CHECKING:
@@ -28,7 +29,15 @@ def plot_scores(fit: "DEADA", names: Sequence[object]) -> Figure:
         name = "overlap band" if low <= high else "gap between the groups"
         axes.axvspan(low, high, facecolor=GREY, edgecolor=GREY, alpha=0.45, label=name)
         colours = np.where(in_g1, BLUE, ORANGE)
-        axes.scatter(scores, height, s=size, c=colours, linewidths=0, alpha=0.85)
+        axes.scatter(
+            scores,
+            height,
+            s=size,
+            c=colours,
+            linewidths=0,
+            alpha=0.85,
+            rasterized=len(scores) > 1000,
+        )
         if wrong.any():
             ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.8}
             axes.scatter(scores[wrong], height[wrong], 3 * size, label="misclassified", **ring)
@@ -77,4 +86,36 @@ def plot_flips(flips: pd.DataFrame) -> Figure:
         label_rows(axes, list(flips.index) or ["none"])
         axes.set(xlabel="The probability that noise changes", xlim=(0, 1))
         figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+def plot_hit_rates(comparison: pd.DataFrame) -> Figure:
+    """Cross-validated hit rates with their spread, beside those in training."""
+    ranked = comparison.sort_values("cv", ascending=False, kind="stable")
+    rows = range(len(ranked))
+    with canvas(0.9 + 0.2 * len(ranked)) as (figure, axes):
+        axes.errorbar(
+            ranked["cv"],
+            rows,
+            xerr=ranked["cv_sd"],
+            fmt="o",
+            color=BLUE,
+            lw=1,
+            label="cross-validated, ± sd",
+        )
+        axes.plot(
+            ranked["train"], rows, "D", color=ORANGE, markersize=4, zorder=3, label="in training"
+        )
+        label_rows(axes, list(ranked.index))
+        axes.set_xlabel("Hit rate")
+        figure.legend(loc="outside upper right", ncols=2)
+    return figure
+
+
+def plot_periods(indices: pd.DataFrame) -> Figure:
+    """Each variable's first-order index from period to period."""
+    with canvas(2.8) as (figure, axes):
+        draw_lines(figure, axes, indices.reset_index(drop=True), indices.mean())
+        axes.set_xticks(range(len(indices)), list(indices.index), parse_math=False)
+        axes.set(xlabel=str(indices.index.name), ylabel="Share of the variance of s* (S1)")
     return figure

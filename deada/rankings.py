@@ -14,6 +14,7 @@ from deada.estimators.labels import read_labels
 from deada.estimators.two_stage import DEADA
 from deada.models.errors import DataError, DataWarning, SolveError
 from deada.sensitivity import importance
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance.fitting import fit_with_notes
 from deada.sensitivity.importance.text import describe
 from deada.sensitivity.noise import DEFAULT_COV
@@ -27,7 +28,7 @@ _ORDERS_WORK = 4e7  # orders × variables³, about a tenth of a second
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rankings:
+class Rankings(Displayed):
     """`table` has a row for each variable and a column for each method that could run:
 
     Sobol' : the total index under independent noise.

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deada.sensitivity.design import VALUES_AT_ONCE
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.response import Response
 from deada.sensitivity.results import Several
 
@@ -18,7 +19,7 @@ _STEP = 1e-6  # as a share of each value
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LocalResult:
+class LocalResult(Displayed):
     """`derivatives` has ∂y/∂x for each value, and `elasticities` that times x / y.
 
     `indices` adds them up for each factor: the `derivative` for a shift of all its values, and

@@ -14,6 +14,7 @@ from deada.models.errors import DataError
 from deada.sensitivity.analysis import is_constant
 from deada.sensitivity.chaos import chaospy
 from deada.sensitivity.design import design_for, stream
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.noise import Noise
 from deada.sensitivity.response import Response
 from deada.sensitivity.results import gather
@@ -31,7 +32,7 @@ class PoorFitError(DataError):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ChaosResult:
+class ChaosResult(Displayed):
     """`indices` has S1 and ST for each factor. `error` is the share of the output's variance that
     the polynomial misses on solves that it was not fitted to (leave-one-out)."""
 

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
@@ -35,19 +36,27 @@ def plot_indices(tables: dict[Hashable, pd.DataFrame]) -> Figure:
 
 
 def plot_trace(trace: pd.DataFrame) -> Figure:
-    """A line for each factor, of which the largest are named."""
-    leaders = trace.iloc[-1].nlargest(_MOST_LINES).index
-    with canvas(2.6) as (figure, axes):
-        for name in trace.columns.difference(leaders, sort=False):
-            axes.plot(trace[name], color=GREY, linewidth=0.8)
-        lines = [
-            axes.plot(trace[name], ".-", color=c)[0]
-            for name, c in zip(leaders, _LINES, strict=False)
-        ]
+    """The first-order indices as the solves add up."""
+    with canvas(2.0) as (figure, axes):
+        draw_lines(figure, axes, trace, trace.iloc[-1])
         axes.set(xscale="log", xlabel="Solves", ylabel="S1")
-        axes.grid(axis="y")
-        figure.legend(lines, [f" {name}" for name in leaders], loc="outside right upper")
+        ticks = np.unique(np.geomspace(trace.index[0], trace.index[-1], 6).round())
+        axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+        axes.minorticks_off()
     return figure
+
+
+def draw_lines(figure: Figure, axes: Axes, table: pd.DataFrame, sizes: pd.Series) -> None:
+    """A line for each column, of which those with the largest `sizes` are named."""
+    leaders = sizes.nlargest(_MOST_LINES).index
+    for name in table.columns.difference(leaders, sort=False):
+        axes.plot(table[name], color=GREY, linewidth=0.8)
+    lines = [
+        axes.plot(table[name], ".-", color=c)[0] for name, c in zip(leaders, _LINES, strict=False)
+    ]
+    axes.grid(axis="y")
+    # The space keeps a name that starts with an underscore from being dropped.
+    figure.legend(lines, [f" {name}" for name in leaders], loc="outside right upper")
 
 
 def plot_signed(values: pd.Series, label: str) -> Figure:

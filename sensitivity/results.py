@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from deada.sensitivity.design import NoVarianceError
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.noise import Noise
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SobolResult:
+class SobolResult(Displayed):
     """`indices` has a row for each factor: the first-order index S1, the total index ST, and the
     half-widths of their 95% intervals. A factor without noise has zeros. `second_order`, if asked
     for, has a row for each pair.
@@ -75,7 +76,7 @@ class SobolResult:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Several(Mapping[Hashable, Any]):
+class Several(Displayed, Mapping[Hashable, Any]):
     """A result for each of several outputs, by name. `constant` lists those with no variance."""
 
     results: dict[Hashable, Any]
@@ -91,6 +92,10 @@ class Several(Mapping[Hashable, Any]):
         from deada.sensitivity.plots import plot_indices
 
         return plot_indices({name: result.indices for name, result in self.items()})
+
+    def _heading(self) -> str:
+        constant = f" (no variance in {', '.join(map(str, self.constant))})" * bool(self.constant)
+        return f"Results for {len(self)} outputs{constant}"
 
     def __getitem__(self, name: Hashable) -> Any:
         if name in self.constant:

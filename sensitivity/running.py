@@ -22,11 +22,11 @@ _WORTH_PROCESSES = 5.0  # seconds of work; a new process spends two or three on 
 
 def check_run(n: int, seed: int, n_jobs: int) -> None:
     if not isinstance(n, Integral) or not 2 <= n <= MAX_SAMPLES:
-        raise DataError(f"The number of samples must be from 2 to {MAX_SAMPLES:,}, not {n!r}.")
+        raise DataError(f"Samples must number from 2 to {MAX_SAMPLES:,}, not {n!r}.")
     if not isinstance(seed, Integral) or seed < 0:
         raise DataError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
     if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
-        raise DataError(f"Jobs must be a positive number, or -1 for all cores, not {n_jobs!r}.")
+        raise DataError(f"Jobs must be positive, or -1 for all cores, not {n_jobs!r}.")
 
 
 def run_blocks(
@@ -77,11 +77,11 @@ def progress_bar(
     console = Console(stderr=True)
     if show is None:
         show = console.is_terminal
-    parts = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    parts = [TextColumn("{task.description}", markup=False), BarColumn()]
+    if total is not None:
+        parts += [MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("left")]
     with Progress(
         *parts,
-        TimeRemainingColumn(),
-        TextColumn("left"),
         console=console,
         disable=not show,
         transient=console.is_terminal,

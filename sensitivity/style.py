@@ -1,5 +1,6 @@
 """The look of every plot."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,11 +30,19 @@ _STYLE = {
 }
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows it even where pyplot was never imported."""
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
 @contextmanager
 def canvas(height: float) -> Iterator[tuple[Figure, Axes]]:
     """A figure in the house style. It leaves pyplot and the user's settings alone."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(7.5, height), layout="constrained")
+        figure = _Figure(figsize=(7.5, height), layout="constrained")
         yield figure, figure.subplots()
 
 

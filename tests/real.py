@@ -9,7 +9,7 @@ import pytest
 
 import deada
 
-FOLDER = Path(os.environ.get("DEADA_DATA", Path(__file__).parents[2] / "shared" / "data"))
+FOLDER = Path(os.environ.get("DEADA_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
 
 ROLES = {
     "taiwan_banks": (

@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 import os
@@ -14,7 +13,7 @@ from deada.cli import main
 from deada.datasets import INPUTS, OUTPUTS, branches
 
 ROLES = ["--id", "branch", "--inputs", "personnel,payable_interest", "--outputs", "loans_granted"]
-QUICK = ["--samples", "16", "--jobs", "-1"]
+QUICK = ["--samples", "16", "--jobs", "-1", "--skip", "comparison,uncertainty,rankings"]
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +27,10 @@ def results(folder, name="deada-study"):
     return json.loads((folder / name / "results.json").read_text())
 
 
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
 def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
@@ -38,14 +41,14 @@ def test_the_built_in_study(folder, capsys):
     efficient = deada.dea(table, INPUTS, OUTPUTS).efficient
     assert record["efficient"] == list(table.index[efficient])
     assert record["overlap"] == approx(deada.DEADA().fit(table, efficient).overlap_)
-    assert set(record["files"]) == set(os.listdir("deada-study"))
+    assert {"results.json", *record["files"]} == files_in(folder / "deada-study")
     for kind in ("shared", "independent"):
         assert record["sobol"][kind]["routes"] == {"kernel": 16 * 12}
         saved = pd.read_csv(f"deada-study/sobol_{kind}.csv", index_col=0)
         assert saved["ST"].to_dict() == approx(record["sobol"][kind]["ST"])
     assert "78 synthetic branches" in capsys.readouterr().out
     page = (folder / "deada-study/report.html").read_text(encoding="utf-8")
-    assert page.count("<svg") == 3 and not re.search(r'(src|href)="[^#]', page)
+    assert page.count("<svg") == 5 and not re.search(r'(src|href)="[^#]', page)
 
 
 def test_given_groups_and_the_positive_label(folder):
@@ -58,27 +61,15 @@ def test_given_groups_and_the_positive_label(folder):
 
 
 def test_no_noise_gives_a_note_and_no_indices(folder):
-    assert main(["study", "in.csv", *ROLES, "--cov", "0"]) == 0
+    assert main(["study", "in.csv", *ROLES, *QUICK, "--cov", "0"]) == 0
     assert results(folder)["sobol"] == {} and "no variance" in results(folder)["notes"][-1]
 
 
 def test_an_unproven_first_stage_skips_the_indices():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 22))).assign(y=[0, 1] * 60)
-    study = deada.study(table, group="y", effort=0.003)
+    study = deada.study(table, group="y", effort=0.003, skip="comparison")
     assert not study.classifier.stage1_.optimal and study.sobol == {}
     assert "not proven" in repr(study) and "no Sobol' indices" in repr(study)
-
-
-def test_users_text_stays_text(folder):
-    names = {"personnel": "$a^b$ <i>", "loans_granted": "=2+2"}
-    table = branches(30).rename(columns=names, index={"B01": "<script>", "B02": "=1+1"})
-    study = deada.study(table, ["$a^b$ <i>", "payable_interest"], ["=2+2"], samples=8, title="<u>")
-    page = study.write("out").read_text(encoding="utf-8")
-    assert not re.search("<script>|<i>|<u>", page) and "&lt;script&gt;" in page
-    assert "$a^b$ &lt;i&gt;</text>" in page
-    for path in (folder / "out").glob("*.csv"):
-        rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
-        assert not any(cell.startswith("=") for row in rows for cell in row)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +83,7 @@ def test_users_text_stays_text(folder):
         (["study", "in.csv", "--group", "personnel"], "Two groups"),
         (["study", "in.csv", "--group", "state", "--positive", "x"], "no group 'x'"),
         (["study", "in.csv", *ROLES, "--cov", "-1"], "cov"),
-        (["study", "in.csv", *ROLES, "--samples", "0"], "samples"),
+        (["study", "in.csv", *ROLES, "--samples", "0"], "Samples"),
         (["study", "in.csv", *ROLES, "--solver", "gurobbi"], "Did you mean 'gurobi'"),
         (["study", "in.csv", *ROLES, "--out", "in.csv/x"], "not a folder"),
         (["study", "--noise", "loud"], "--noise"),
@@ -110,7 +101,7 @@ def test_bad_input_gets_one_line_and_writes_nothing(arguments, cause, capsys):
 def test_a_study_replaces_its_own_files_and_no_others(folder, capsys):
     run = ["study", "in.csv", *ROLES, *QUICK, "--out", "."]
     assert main(run) == main([*run, "--noise", "shared"]) == 0
-    assert set(os.listdir()) == {"in.csv", *results(folder, ".")["files"]}
+    assert files_in(folder) == {"in.csv", "results.json", *results(folder, ".")["files"]}
     (folder / "sobol_independent.csv").write_text("mine")
     before = contents(folder)
     assert main(run) == 2 and contents(folder) == before

@@ -17,7 +17,10 @@ def option(help: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help, metavar=metavar)
 
 
-Id = Annotated[str | None, option("The column that names the rows.", "--id", metavar="COL")]
+Id = Annotated[
+    str | None,
+    option("The column that names the rows, or several: year,bank.", "--id", metavar="COL"),
+]
 Inputs = Annotated[str | None, option("DEA inputs.", metavar="A,B")]
 Outputs = Annotated[str | None, option("DEA outputs.", metavar="C,D")]
 Sheet = Annotated[str | None, option("The sheet, if several hold tables.", metavar="NAME")]
@@ -69,17 +72,6 @@ def pairs(listed: str | None) -> dict[str, Any] | None:
     return found
 
 
-def columns_for(
-    inputs: str | None, outputs: str | None, group: str | None, variables: str | None
-) -> Any:
-    """The columns that these roles need, or None for all of them."""
-    from deada.groups import check_roles
-
-    check_roles(inputs, outputs, group, variables)
-    named = [name for listed in (inputs, outputs, variables) for name in names(listed) or []]
-    return named if group is None else [group, *named] if named else None
-
-
 def read_labelled(
     file: Path,
     id: str | None,
@@ -91,22 +83,26 @@ def read_labelled(
     *settled: str | None,
 ) -> tuple[Any, Any]:
     """X and y: labels from the column `group`, or else whether DEA finds the row efficient."""
-    from deada.groups import label_rows
+    from deada.groups import columns_for, label_rows
 
-    table = read(file, id, columns_for(inputs, outputs, group, variables), *settled)
-    X, y, _, notes = label_rows(
-        table, names(inputs), names(outputs), group, names(variables), solver
-    )
+    roles = names(inputs), names(outputs), group, names(variables)
+    table = read(file, id, columns_for(*roles), *settled)
+    X, y, _, notes = label_rows(table, *roles, solver)
     for note in notes:
         print("Note:", note, file=sys.stderr)
     return X, y
 
 
 def show(table: Any, format: str) -> None:
+    from deada.checks import unit_names
     from deada.report.formats import to_csv, to_text
 
     if format == "json":
-        print(table.to_json(orient="index", indent=2, double_precision=15))
+        print(
+            table.set_axis(unit_names(table.index)).to_json(
+                orient="index", indent=2, double_precision=15
+            )
+        )
     else:
         print(to_csv(table) if format == "csv" else to_text(table) + "\n", end="")
 

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import typer
 
-import deada
 from deada.cli.options import (
     Decimal,
     Effort,
@@ -20,17 +19,17 @@ from deada.cli.options import (
     Sheet,
     Solver,
     Variables,
-    columns_for,
     names,
     option,
-    read,
 )
+
+_FILE = "CSV, Excel, or a study file (.toml). Without it, 78 synthetic branches."
+_LISTS = "inputs", "outputs", "variables", "skip"
 
 
 def study(
-    file: Annotated[
-        Path | None, typer.Argument(help="CSV or Excel. Without it, 78 synthetic branches.")
-    ] = None,
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help=_FILE)] = None,
     id: Id = None,
     inputs: Inputs = None,
     outputs: Outputs = None,
@@ -39,6 +38,7 @@ def study(
     positive: Annotated[
         str | None, option("With --group, the label with high scores.", metavar="LABEL")
     ] = None,
+    by: Annotated[str | None, option("Study each period, and compare them.", metavar="COL")] = None,
     scale: Scale = "std",
     cov: Annotated[float, option("The noise's coefficient of variation.")] = 0.05,
     noise: Annotated[
@@ -50,6 +50,9 @@ def study(
     seed: Seed = 0,
     solver: Solver = "auto",
     effort: Effort = 1.0,
+    skip: Annotated[
+        str | None, option("Any of comparison, uncertainty, rankings.", metavar="A,B")
+    ] = None,
     jobs: Jobs = -1,
     sheet: Sheet = None,
     decimal: Decimal = None,
@@ -58,34 +61,19 @@ def study(
 ) -> None:
     """Label the rows, fit DEA-DA, and find whose uncertainty moves the overlap."""
     from deada.report.folder import check_folder
+    from deada.studies.settings import read_settings, run_study
 
-    roles = {"inputs": names(inputs), "outputs": names(outputs), "variables": names(variables)}
-    if file is None:
-        table, title = deada.datasets.branches(), "DEA-DA study of 78 synthetic branches"
-        if group is None:
-            roles["inputs"] = roles["inputs"] or deada.datasets.INPUTS
-            roles["outputs"] = roles["outputs"] or deada.datasets.OUTPUTS
-    else:
-        columns = columns_for(inputs, outputs, group, variables)
-        table, title = (
-            read(file, id, columns, sheet, decimal, encoding),
-            f"DEA-DA study of {file.name}",
-        )
+    # Only what was typed counts, so that it alone overrides a study file.
+    typed = {
+        name: names(value) if name in _LISTS else value
+        for name, value in context.params.items()
+        if getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE"
+    }
+    settings = typed
+    if file is not None and file.suffix.lower() == ".toml":
+        del typed["file"]
+        settings = read_settings(file) | typed
+    out = Path(settings.get("out", out))
     check_folder(out)
-    result = deada.study(
-        table,
-        **roles,
-        group=group,
-        positive=positive,
-        scale=scale,
-        cov=cov,
-        noise=noise,
-        samples=samples,
-        seed=seed,
-        solver=solver,
-        effort=effort,
-        n_jobs=jobs,
-        progress=True,
-        title=title,
-    )
+    result = run_study(settings, progress=True)
     print(f"{result}\n\nReport: {result.write(out)}")

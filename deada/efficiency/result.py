@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from deada.checks import unit_name
 from deada.efficiency.problem import Problem
+from deada.sensitivity.display import Displayed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -21,7 +23,7 @@ _MOST_DENSE_CELLS = 10_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Efficiency:
+class Efficiency(Displayed):
     """The result of `dea`, in the user's units.
 
     An efficient unit's `score` is 0 in the additive model and 1 in the others. `targets` are the
@@ -111,7 +113,8 @@ class Efficiency:
         if self.score.hasnans:
             columns.append(self.status)
         peers = [
-            ", ".join(f"{name} ({share:.2f})" for name, share in mix) for mix in self.peer_lists()
+            ", ".join(f"{unit_name(name)} ({share:.2f})" for name, share in mix)
+            for mix in self.peer_lists()
         ]
         return pd.concat(columns, axis=1).assign(peers=peers)
 
@@ -138,6 +141,9 @@ class Efficiency:
         shown = f"highest {len(axes.patches)} of {len(self.score)}"
         axes.set_xlabel(f"{gap} ({self.description}), {shown}")
         return figure
+
+    def _table(self) -> pd.DataFrame:
+        return self.summary()
 
     def __repr__(self) -> str:
         infeasible = f", {self.score.isna().sum()} infeasible" if self.score.hasnans else ""

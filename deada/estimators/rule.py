@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from deada.sensitivity.display import Displayed
+
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rule:
+class Rule(Displayed):
     """Scores a row as Σ weights·z, on scaled data; G1 lies above the `threshold`.
 
     `cutoff` is the model's own variable (d or c), and `threshold` the middle of the gap it leaves.
@@ -67,6 +69,12 @@ class Rule:
         elif not self.settled:
             notes.append(f"{name} is optimal, but not proven the best among tied optima.")
         return notes
+
+    def _table(self) -> pd.DataFrame:
+        return pd.concat({"scaled": self.weights, "raw": self.raw_weights}, axis=1)
+
+    def _heading(self) -> str:
+        return repr(self).replace("\n ", ";")
 
     def __repr__(self) -> str:
         status = "optimal" if self.optimal else f"not proven, bound {self.bound:.6g}"

@@ -1,67 +1,84 @@
-"""Writes a study's files: all of them or none, and never over a file that is not a study's."""
+"""Writes a set of files: all of them or none, and never over a file that a study did not write."""
 
+import hashlib
 import json
 import os
+import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from deada.models.errors import DataError
-from deada.report.formats import to_csv
-from deada.report.page import page
-from deada.report.tables import record, tables
-from deada.studies import SAMPLES, Study
 
-REPORT, RESULTS = "report.html", "results.json"
-_TABLES = "efficiency", "slacks", "targets", "weights", "scores", *(f"sobol_{k}" for k in SAMPLES)
-_NAMES = [REPORT, *(f"{name}.csv" for name in _TABLES), RESULTS]
+REPORT, RESULTS, WORKBOOK, REPEAT = "report.html", "results.json", "results.xlsx", "repeat.toml"
 
 
-def check_folder(folder: Path) -> list[str]:
-    """Refuse a folder that a study cannot safely write to. Returns an earlier study's files."""
-    nearest = next(each for each in (folder, *folder.absolute().parents) if os.path.lexists(each))
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise DataError(f"Cannot write to {folder}: {nearest} is not a folder open to writing.")
-    try:
-        earlier = json.loads((folder / RESULTS).read_bytes())
-        ours = [name for name in _NAMES if "deada" in earlier and name in earlier["files"]]
-    except (OSError, ValueError, KeyError, TypeError):
-        ours = []
-    for name in _NAMES:
-        if os.path.lexists(folder / name) and (name not in ours or (folder / name).is_dir()):
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def check_folder(folder: Path, names: Iterable[str] = (REPORT, RESULTS, WORKBOOK)) -> list[str]:
+    """Refuse a folder where `names` cannot safely be written. Returns an earlier study's files."""
+    ours = _earlier(folder)
+    for name in names:
+        path = folder / name
+        nearest = next(each for each in path.absolute().parents if os.path.lexists(each))
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise DataError(f"Cannot write to {folder}: {nearest} is not a folder open to writing.")
+        if os.path.lexists(path) and name not in ours:
             raise DataError(
-                f"{folder / name} was not written by a study, and would be overwritten. "
-                "Choose another folder."
+                f"{path} was not written by a study, or was changed since, and would be "
+                "overwritten. Move it, or choose another folder."
             )
     return ours
 
 
-def write_study(study: Study, folder: Path) -> Path:
-    earlier = check_folder(folder)
-    # The byte-order mark makes Excel read names in any script.
-    files = {
-        f"{name}.csv": to_csv(each).encode("utf-8-sig") for name, each in tables(study).items()
-    }
-    files[REPORT] = page(study).encode()
-    results = record(study) | {"files": [*files, RESULTS]}
-    # It lists the other files, so it goes first: a later study then knows them all as its own.
-    files = {RESULTS: json.dumps(results, indent=2, default=_plain).encode()} | files
+def _earlier(folder: Path) -> list[str]:
+    """The files that results.json lists, if they are still in the folder as they were written."""
+    try:
+        record = json.loads((folder / RESULTS).read_bytes())
+        listed = dict(record["files"]) if "deada" in record else None
+    except (OSError, ValueError, KeyError, TypeError):
+        listed = None
+    if listed is None:
+        return []
+    paths = {name: folder / str(name) for name in listed}
+    return [RESULTS] + [
+        name
+        for name, path in paths.items()
+        if path.is_file()
+        and path.resolve().is_relative_to(folder.resolve())
+        and digest(path.read_bytes()) == listed[name]
+    ]
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    """Stage every file, then swap them in. An interrupt puts the earlier study back."""
+    earlier = check_folder(folder, files)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".deada-", dir=folder) as staging:
+            new, old = Path(staging, "new"), Path(staging, "old")
             for name, content in files.items():
-                Path(staging, name).write_bytes(content)
-            for name in set(earlier) - set(files):
-                (folder / name).unlink(missing_ok=True)
-            for name in files:
-                os.replace(Path(staging, name), folder / name)
+                _place(new / name).write_bytes(content)
+            for name in earlier:
+                shutil.copy2(folder / name, _place(old / name))
+            try:
+                _swap(folder, new, list(files), earlier)
+            except BaseException:
+                _swap(folder, old, earlier, list(files))
+                raise
     except OSError as error:
         raise DataError(f"Cannot write to {folder}: {error.strerror}.") from error
-    return folder / REPORT
 
 
-def _plain(value: Any) -> Any:
-    """NumPy's and pandas' values, for JSON."""
-    if hasattr(value, "to_json"):
-        return json.loads(value.to_json())
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+def _swap(folder: Path, source: Path, names: list[str], before: list[str]) -> None:
+    for name in names:
+        os.replace(source / name, _place(folder / name))
+    for name in set(before) - set(names):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _place(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path

@@ -1,9 +1,14 @@
 """Results as plain text, CSV and JSON."""
 
+import csv
+import io
+import math
+from numbers import Real
 from typing import Any
 
 import pandas as pd
 
+from deada.checks import unit_name, unit_names
 from deada.efficiency import Efficiency
 
 
@@ -11,45 +16,73 @@ def efficiency_record(efficiency: Efficiency) -> dict[str, Any]:
     """An infeasible unit has a null score, and is left out of the tables."""
     solved = efficiency.status == "optimal"
     tables = {name: getattr(efficiency, name)[solved] for name in ("slacks", "targets", "weights")}
-    units = list(map(str, solved.index))
+    units = list(map(unit_name, solved.index))
     return {
         "model": efficiency.description,
         "efficient": ids(efficiency.efficient),
         "infeasible": ids(~solved),
         "score": dict.fromkeys(units) | named(efficiency.score[solved]),
         **{
-            name: {str(unit): named(row) for unit, row in table.iterrows()}
+            name: {unit_name(unit): named(row) for unit, row in table.iterrows()}
             for name, table in tables.items()
         },
         "intercept": named(efficiency.intercept[solved]),
         "peers": {
-            unit: {str(peer): share for peer, share in mix}
+            unit: {unit_name(peer): share for peer, share in mix}
             for unit, mix in zip(units, efficiency.peer_lists(), strict=True)
         },
     }
 
 
 def ids(chosen: pd.Series) -> list[str]:
-    return [str(name) for name in chosen.index[chosen]]
+    return [unit_name(name) for name in chosen.index[chosen]]
 
 
 def named(values: pd.Series) -> dict[str, float]:
-    return {str(name): float(value) for name, value in values.items()}
+    return {unit_name(name): float(value) for name, value in values.items()}
+
+
+def rows_of(table: pd.DataFrame) -> list[list[Any]]:
+    """The header and then each row, as plain values. The index comes first, as text."""
+    header = [name or "unit" for name in table.index.names] + list(table.columns)
+    names = table.index.to_frame().astype(str).to_numpy().tolist()
+    cells = table.astype(object).to_numpy().tolist()
+    return [list(map(str, header)), *(name + row for name, row in zip(names, cells, strict=True))]
+
+
+def numeric_columns(table: pd.DataFrame) -> list[bool]:
+    """For each column of `rows_of`, whether it holds numbers."""
+    return [False] * table.index.nlevels + [kind.kind in "fi" for kind in table.dtypes]
+
+
+def cell_text(cell: Any) -> str:
+    """A value for a reader: four significant digits, or a large number whole."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if not isinstance(cell, Real):
+        return str(cell)
+    if math.isnan(cell):
+        return ""
+    return format(cell, "z,.0f" if abs(float(cell)) >= 1000 else "z.4g").replace("-", "−")
 
 
 def to_csv(table: pd.DataFrame) -> str:
     """CSV in which text that a spreadsheet would run as a formula starts with an apostrophe."""
 
     def inert(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
+        if isinstance(cell, str):
+            return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell
+        return "" if isinstance(cell, float) and math.isnan(cell) else cell
 
-    safe = table.map(inert).rename(index=inert, columns=inert)
-    return str(safe.to_csv(index_label=inert(table.index.name or "unit"), lineterminator="\n"))
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(map(inert, row) for row in rows_of(table))
+    return buffer.getvalue()
 
 
 def to_text(table: pd.DataFrame) -> str:
     """Aligned columns for a terminal: floats to three decimals, and never a line broken."""
-    columns = [[str(table.index.name or ""), *map(str, table.index)]]
+    units = unit_names(table.index)
+    columns = [[str(units.name or ""), *map(str, units)]]
     for name, column in table.items():
         cells = column.map("{:z.3f}".format if column.dtype.kind == "f" else str)
         cells = cells.where(column.notna(), "")

@@ -1,21 +1,32 @@
 """The report: one HTML file that needs nothing else."""
 
-import io
-import warnings
+from typing import Any
 
-import matplotlib
+import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-import deada
-from deada.plots import plot_scores
-from deada.report.findings import findings
-from deada.report.tables import stages, tables
-from deada.studies import Study
+from deada.report.figures import figures, render
+from deada.report.findings import all_notes, findings
+from deada.report.formats import cell_text, numeric_columns, rows_of
+from deada.report.tables import tables
+from deada.studies.result import Findings, Panel, Study
+
+_MOST_ROWS, _MOST_ROWS_OF_A_PERIOD = 120, 15
 
 
-def page(study: Study) -> str:
+def page(study: Findings, drawn: dict[Findings, dict[str, bytes]] | None = None) -> str:
+    """`drawn` holds any figures that are already SVG."""
+
+    def svgs(part: Findings) -> dict[str, Markup]:
+        found = (drawn or {}).get(part)
+        if found is None:
+            found = {
+                name: render(each, "svg", part.title + name) for name, each in figures(part).items()
+            }
+        return {name: Markup(svg[svg.index(b"<svg") :].decode()) for name, svg in found.items()}
+
     environment = Environment(
         loader=PackageLoader("deada.report", ""),
         autoescape=True,
@@ -23,25 +34,65 @@ def page(study: Study) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = lambda value, form=".4g": f"{value:z{form}}".replace("-", "−")
+    environment.filters |= {"text": cell_text, "rows": rows_of, "numeric": numeric_columns}
+    environment.globals |= {"findings": findings, "svgs": svgs, "shown": _shown}
+    is_panel = isinstance(study, Panel)
     return environment.get_template("report.html").render(
         study=study,
-        fit=study.classifier,
-        findings=findings(study),
-        stages=stages(study),
-        tables=tables(study),
-        scores=_svg(plot_scores(study.classifier, study.groups), "scores"),
-        bars={kind: _svg(result.plot(), kind) for kind, result in study.sobol.items()},
-        version=deada.__version__,
+        is_panel=is_panel,
+        notes=all_notes(study),
+        most=_MOST_ROWS_OF_A_PERIOD if is_panel else _MOST_ROWS,
     )
 
 
-def _svg(figure: Figure, name: str) -> Markup:
-    """The figure with its text left as text, which the browser can set in any script."""
-    buffer = io.StringIO()
-    blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": name})
-    with settings, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(buffer, format="svg", metadata=blank)
-    return Markup("<svg" + buffer.getvalue().split("<svg", 1)[1])
+def _shown(study: Study) -> dict[str, Any]:
+    """The tables as the page shows them: the rows that matter most come first."""
+    fit, found = study.classifier, tables(study)
+    shown: dict[str, Any] = {"data": found["data"]}
+    if study.efficiency is not None:
+        efficient = study.efficiency.efficient
+        ranked = found["efficiency"][~efficient].sort_values(
+            "score", ascending=False, kind="stable"
+        )
+        peers = pd.Series(
+            (study.efficiency.shares[~efficient.to_numpy()] > 0).sum(axis=0),
+            study.efficiency.peer_names,
+        )
+        uses = peers.reindex(efficient.index[efficient], fill_value=0)
+        shown["efficient"] = uses.sort_values(ascending=False, kind="stable")
+        shown["inefficient"] = ranked.drop(columns="efficient").assign(
+            score=ranked["score"].map("{:.4f}".format)
+        )
+        shown["targets"] = found["targets"].loc[ranked.index]
+
+    weights = found["weights"].rename(
+        columns=lambda name: name.replace("stage", "stage ").replace("_", ", ")
+    )
+    edges = [
+        value for rule in fit.rules_.values() for value in (rule.threshold, rule.raw_threshold)
+    ]
+    shown["weights"] = pd.concat(
+        [weights, pd.DataFrame([edges], ["(threshold)"], weights.columns)]
+    ).rename_axis("variable")
+    scores = found["scores"]
+    inside = scores[scores["zone"] == "overlap"].drop(columns="zone")
+    shown["band"] = inside.iloc[
+        np.lexsort((inside["score"], inside["group"] == inside["predicted"]))
+    ]
+    low, high = fit.band_
+    edge = np.isclose(fit.scores_, np.where(fit.groups_, low, high), rtol=1e-7, atol=1e-8)
+    shown["defining"] = list(fit.scores_.index[edge])
+    if study.comparison is not None:
+        rates = study.comparison.sort_values("cv", ascending=False, kind="stable")
+        columns = {
+            "training": rates["train"],
+            "cross-validated": rates["cv"],
+            "spread": rates["cv_sd"],
+        }
+        table = pd.DataFrame(columns).map("{:.1%}".format)
+        for k, name in ((1, study.groups[0]), (0, study.groups[1])):
+            table[f"{name}, right"] = [
+                f"{each[k][k]} of {sum(each[k])}" for each in rates["cv_confusion"]
+            ]
+        shown["comparison"] = table.assign(note=rates["note"]) if rates["note"].any() else table
+    return shown

@@ -1,75 +1,45 @@
-"""A study's results as tables, and as the record in results.json."""
-
-from typing import Any
+"""A study's results as tables."""
 
 import numpy as np
 import pandas as pd
 
-import deada
-from deada.estimators.rule import Rule
-from deada.report.formats import ids, named
-from deada.studies import Study
-
-FORMAT = 1
+from deada.studies.result import Findings, Panel, Study
 
 
-def stages(study: Study) -> dict[str, Rule]:
-    both = {"stage1": study.classifier.stage1_, "stage2": study.classifier.stage2_}
-    return {name: rule for name, rule in both.items() if rule is not None}
-
-
-def tables(study: Study) -> dict[str, pd.DataFrame]:
-    """Each table, under the name of its CSV file."""
-    fit = study.classifier
-    weights: dict[str, pd.Series] = {}
-    for name, rule in stages(study).items():
-        weights |= {name: rule.weights, f"{name}_raw": rule.raw_weights}
-    scores = pd.DataFrame({"score": fit.scores_, "zone": fit.zone_}).assign(
-        group=np.where(fit.groups_, *study.groups),
-        predicted=np.where(fit.predicted_, *study.groups),
-    )
-    found = {"weights": pd.DataFrame(weights).rename_axis("variable"), "scores": scores}
+def tables(study: Findings) -> dict[str, pd.DataFrame]:
+    """Each table, under the name of its files. A panel's have the period in their index."""
+    if isinstance(study, Panel):
+        parts: dict[str, dict[str, pd.DataFrame]] = {}
+        for period, each in study.periods.items():
+            for name, table in tables(each).items():
+                parts.setdefault(name, {})[period] = table
+        own = {"periods": study.overview, "period_indices": study.indices, "changes": study.changes}
+        stacked = {name: pd.concat(each, names=[study.by]) for name, each in parts.items()}
+        return {name: table for name, table in own.items() if len(table)} | stacked
+    assert isinstance(study, Study)
+    fit, found = study.classifier, {}
+    x = fit.columns_.encode(study.data)
+    means = {
+        f"mean, {name}": x[fit.groups_ == side].mean()
+        for name, side in zip(study.groups, (True, False), strict=True)
+    }
+    found["data"] = x.agg(["min", "median", "max"]).T.assign(**means).rename_axis("variable")
     if (efficiency := study.efficiency) is not None:
         found["efficiency"] = efficiency.summary()
         found |= {"slacks": efficiency.slacks, "targets": efficiency.targets}
-    return found | {f"sobol_{kind}": result.indices for kind, result in study.sobol.items()}
-
-
-def record(study: Study) -> dict[str, Any]:
-    fit = study.classifier
-    return {
-        "format": FORMAT,
-        "deada": deada.__version__,
-        "title": study.title,
-        "units": len(fit.groups_),
-        "groups": study.groups,
-        "efficient": None if study.efficiency is None else ids(study.efficiency.efficient),
-        "overlap": fit.overlap_,
-        "band": fit.band_,
-        "in_overlap": ids(fit.zone_ == "overlap"),
-        "misclassified": ids(fit.groups_ != fit.predicted_),
-        "stage1": _rule(fit.stage1_),
-        "stage2": fit.stage2_ and _rule(fit.stage2_),
-        "sobol": {
-            kind: {name: named(column) for name, column in result.indices.items()}
-            | {name: getattr(result, name) for name in ("n", "mean", "sd", "routes")}
-            for kind, result in study.sobol.items()
-        },
-        "notes": study.notes,
-        "options": study.options,
-    }
-
-
-def _rule(rule: Rule) -> dict[str, Any]:
-    plain = (
-        "objective",
-        "bound",
-        "optimal",
-        "route",
-        "reason",
-        "cutoff",
-        "threshold",
-        "raw_threshold",
+    weights: dict[str, pd.Series] = {}
+    for name, rule in fit.rules_.items():
+        weights |= {name: rule.weights, f"{name}_raw": rule.raw_weights}
+    found["weights"] = pd.DataFrame(weights).rename_axis("variable")
+    found["scores"] = pd.DataFrame({"score": fit.scores_, "zone": fit.zone_}).assign(
+        group=np.where(fit.groups_, *study.groups),
+        predicted=np.where(fit.predicted_, *study.groups),
     )
-    weights = {"weights": named(rule.weights), "raw_weights": named(rule.raw_weights)}
-    return {name: getattr(rule, name) for name in plain} | weights
+    if study.comparison is not None:
+        found["comparison"] = study.comparison
+    found |= {f"sobol_{kind}": result.indices for kind, result in study.sobol.items()}
+    if study.uncertainty is not None:
+        found["flips"] = study.uncertainty.flips
+    if study.rankings is not None:
+        found["rankings"] = study.rankings.table
+    return found

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from deada.models.errors import DataError, check_choice
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs, points
 from deada.sensitivity.importance.bootstrap import Resampler
 from deada.sensitivity.importance.fitting import SEPARABLE, fit_with_notes, is_separable
@@ -25,7 +26,7 @@ PLACES = {"mean": "at the class means", "border": "on the borders", "near-border
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Directional:
+class Directional(Displayed):
     """Slopes of each class's probability, with a row for each variable and a column for each class.
 
     In `table` the other variables follow the one that moves, as they do within the class. In

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.sweep import DEPENDENT, cross_products, indicators, sweep
 from deada.sensitivity.importance.text import describe
@@ -24,7 +25,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class WilksSelection:
+class WilksSelection(Displayed):
     """`table` has a row for each variable in its order of entry: Λ once it has entered (`wilks`),
     and the `F` statistic and `p` value of its entry."""
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import comb
 
 from deada.models.errors import DataError, check_choice
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.likelihood import Likelihood
 from deada.sensitivity.importance.sweep import LeastSquares, indicators
@@ -20,7 +21,7 @@ _MEASURES = {"lda": "1 − Wilks' Λ", "logit": "McFadden's R²", "linear": "R²
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Orderings:
+class Orderings(Displayed):
     """`table` holds each variable's share of `total`, the full model's fit by `measure`.
 
     `error` is the standard error of each share from sampling `n_orders` orders of entry. When all

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deada.models.errors import DataError, check_choice
+from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.moves import Move, Workspace, read_move
 from deada.sensitivity.importance.predictor import Predictor
@@ -20,7 +21,7 @@ Target = Callable[[pd.DataFrame], np.ndarray]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Effects:
+class Effects(Displayed):
     """`table` has X's shape, and holds the change in `output` for each row and variable.
 
     `at_mean` is the same change for one made-up row of means, and `steps` words each step.
