@@ -32,7 +32,7 @@ def check_run(n: int, seed: int, n_jobs: int) -> None:
 def run_blocks(
     work: Callable[[Any], Any], blocks: Iterator[Any], count: int, n_jobs: int, thread_safe: bool
 ) -> Iterator[Any]:
-    """`work` on each of `count` blocks, by threads or processes, or by the user's joblib backend."""
+    """`work` on each of `count` blocks, by threads, processes, or the joblib backend in force."""
     if not thread_safe and type(get_active_backend()[0]).__name__ == "LokyBackend":
         start = time.perf_counter()
         first = [work(block) for block in islice(blocks, 1)]

@@ -33,3 +33,11 @@ def test_the_french_firms_example(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(ROOT / "examples" / "french_firms.py"), run_name="__main__")
     assert float(re.search(r"2003: (.*)%", capsys.readouterr().out)[1]) > 70
+
+
+def test_the_papers_experiment(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["paper.py", "--quick"])
+    runpy.run_path(str(ROOT / "examples" / "paper.py"), run_name="__main__")
+    totals = re.findall(r"All S1: (.*?)%", capsys.readouterr().out)
+    assert len(totals) == 2 and all(80 < float(total) < 120 for total in totals)
