@@ -53,6 +53,23 @@ def test_kernel_equals_brute_force(kind, count, seed):
     assert fit.overlap_ == approx(oracles.overlap(oracles.standardize(X), y, count), abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    "constraints", [None, models.WeightRatio("personnel", "received_fee", -2, 1)]
+)
+@pytest.mark.parametrize("cov", [0.02, 0.1, 0.4])
+def test_nodes_dropped_for_a_whole_batch_could_not_have_won(cov, constraints):
+    X = deada.datasets.branches(40, 3)
+    response = deada.DEADA(constraints=constraints).response(X, np.arange(40) % 2)
+    rng = np.random.default_rng(0)
+    tables = X.to_numpy() * (1 + cov * rng.uniform(-1.7, 1.7, (200, 1, 10)))
+    tables[:, :3] *= 1 + cov * rng.uniform(-1.7, 1.7, (200, 3, 1))
+    batch = response.solve(tables)
+    assert batch.routes == {"kernel": 200}
+    assert batch.values == approx(
+        np.concatenate([response(few) for few in np.split(tables, 10)]), abs=1e-9
+    )
+
+
 def test_resolves_in_a_long_batch_equal_fresh_solves():
     X = deada.datasets.branches(78, 3)
     y = deada.dea(X, X.columns[:3], X.columns[3:]).efficient

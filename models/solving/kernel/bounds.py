@@ -28,6 +28,7 @@ def lower_bounds(
     is_ray: bool,
     scratch: np.ndarray,
     out: np.ndarray,
+    is_box: bool = False,
 ) -> None:
     """Lagrangian bounds from multipliers `y`, which are valid whatever data they came from.
 
@@ -38,6 +39,9 @@ def lower_bounds(
 
     and under the normalisation the minimum puts all spare weight on the least reduced cost.
     A ray takes no cost: a positive bound then proves infeasibility, and any other nothing.
+
+    If `is_box`, the last lane is the centre of a box and the others are the ends of its axes. Each
+    term then takes its worst value in the box, and so does `out`.
     """
     n_columns, n_rows = node.matrix.shape
     n_signs = len(norm.coefficients)
@@ -67,6 +71,10 @@ def lower_bounds(
                     reduced[t] -= multiplier * lps.matrix[c, row, t]
             elif row == n_rows + c:
                 capped += min(multiplier, 0.0)
+        if is_box and c < n_signs:
+            _worst(reduced, lanes)
+        elif is_box and _swing(reduced, lanes) > 0:
+            out[0] = -np.inf  # its product with a limit is not affine
         if c < n_signs:
             spare -= norm.coefficients[c] * lower
             per_unit = 1.0 / norm.coefficients[c]
@@ -77,6 +85,8 @@ def lower_bounds(
             for t in range(lanes):
                 out[t] += _least(reduced[t], lps.lower[n_rows + c, t], lps.upper[n_rows + c, t])
 
+    if is_box:
+        _worst(out, lanes)
     for t in range(lanes):
         if n_signs:
             out[t] += spare * least[t]
@@ -84,6 +94,22 @@ def lower_bounds(
             out[t] = np.inf
         elif is_ray or np.isnan(out[t]):
             out[t] = np.inf if out[t] > 1e-10 else -np.inf
+
+
+@inline
+def _swing(values: np.ndarray, lanes: int) -> float:
+    """How far an affine function strays in a box from its value at the centre."""
+    total = 0.0
+    for t in range(lanes):
+        total += abs(values[t] - values[lanes - 1])
+    return total
+
+
+@inline
+def _worst(values: np.ndarray, lanes: int) -> None:
+    least = values[lanes - 1] - _swing(values, lanes)
+    for t in range(lanes):
+        values[t] = least
 
 
 @inline

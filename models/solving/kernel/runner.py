@@ -7,6 +7,7 @@ from scipy import sparse
 
 from deada.models.errors import InfeasibleError
 from deada.models.solving.kernel import tree
+from deada.models.solving.kernel.box import enclose
 from deada.models.solving.kernel.layout import Declared, lay_out
 from deada.models.solving.kernel.simplex import LP, new_vertex
 from deada.models.solving.kernel.tree import LANES, Best, Data, Frontier, Work
@@ -15,6 +16,7 @@ from deada.models.solving.program import Program
 
 _WORK_PER_EFFORT = 3e10
 _MAX_FRONTIER = 2**17
+_WORTH_A_BOX = 100  # nodes
 
 
 class Solutions(NamedTuple):
@@ -63,17 +65,14 @@ class Kernel:
         params = np.require(params, float, ["C", "W"])
         frontier, work, best = self.frontier, self._work(), self._best(len(params))
         n_nodes = len(frontier.bound)
+        choices, batch = self.layout.choices, self._data(LANES) if n_nodes > 1 else work.data
+        screen, floor = np.empty((n_nodes, LANES)), np.full(n_nodes, -np.inf)
+        if n_nodes >= _WORTH_A_BOX and len(params) > 2 * LANES and len(box := enclose(params)):
+            tree.bound_box(choices, frontier, box, batch, work, screen)
+            floor = screen[:, -1].copy()
         tree.resolve(
-            self.layout.choices,
-            frontier,
-            params,
-            self._data(LANES) if n_nodes > 1 else work.data,
-            np.full((n_nodes, LANES), -np.inf),
-            frontier.held.copy(),
-            work,
-            best,
-            self._frontier(0),
-            self.budget,
+            *(choices, frontier, params, batch, work, screen, floor, np.full(n_nodes, -1)),
+            *(frontier.held.copy(), best, self._frontier(0), self.budget),
         )
         return self._solutions(best, params)
 

@@ -143,7 +143,7 @@ def _place(lp: LP, v: Vertex, n: int, reach: float) -> None:
     for k in range(n):
         v.y[k] = 0.0
     for c in range(n):
-        _add(v.y, lp.cost[v.columns[c]], v.inverse[c], n)
+        add(v.y, lp.cost[v.columns[c]], v.inverse[c], n)
     for k in range(n):
         lower, upper = lp.lower[v.held[k]], lp.upper[v.held[k]]
         side = 1.0 if v.y[k] > _DUAL or (v.y[k] >= -_DUAL and lower > -np.inf) else -1.0
@@ -185,7 +185,7 @@ def _most_violated(lp: LP, v: Vertex, n: int, first: bool) -> int:
     for c in range(n):
         x = v.x[v.columns[c]]
         size = max(size, abs(x))
-        _add(v.activity, x, lp.matrix[v.columns[c]], n_rows)
+        add(v.activity, x, lp.matrix[v.columns[c]], n_rows)
     worst, most = -1, 1e-10 + 1e-13 * size
     for r in range(len(v.activity)):
         violation = max(lp.lower[r] - v.activity[r], v.activity[r] - lp.upper[r])
@@ -203,9 +203,9 @@ def _express(lp: LP, v: Vertex, n: int, constraint: int) -> None:
         v.alpha[k] = 0.0
     for c in range(n):
         if constraint < n_rows:
-            _add(v.alpha, lp.matrix[v.columns[c], constraint], v.inverse[c], n)
+            add(v.alpha, lp.matrix[v.columns[c], constraint], v.inverse[c], n)
         elif v.columns[c] == constraint - n_rows:
-            _add(v.alpha, 1.0, v.inverse[c], n)
+            add(v.alpha, 1.0, v.inverse[c], n)
 
 
 @inline
@@ -229,7 +229,7 @@ def _ratio_test(v: Vertex, n: int, side: float, first: bool) -> int:
 @inline
 def _exchange(lp: LP, v: Vertex, n: int, entering: int, slot: int, side: float) -> None:
     step = v.y[slot] / v.alpha[slot]
-    _add(v.y, -step, v.alpha, n)
+    add(v.y, -step, v.alpha, n)
     _update_inverse(v, n, slot)
     lower, upper = lp.lower[entering], lp.upper[entering]
     level = lower if side > 0 else upper
@@ -246,11 +246,11 @@ def _update_inverse(v: Vertex, n: int, slot: int) -> None:
     for c in range(n):
         ratio = v.inverse[c, slot] * reciprocal
         if ratio != 0:
-            _add(v.inverse[c], -ratio, v.alpha, n)
+            add(v.inverse[c], -ratio, v.alpha, n)
             v.inverse[c, slot] = ratio
 
 
 @inline
-def _add(target: np.ndarray, factor: float, source: np.ndarray, n: int) -> None:
+def add(target: np.ndarray, factor: float, source: np.ndarray, n: int) -> None:
     for k in range(n):
         target[k] += factor * source[k]

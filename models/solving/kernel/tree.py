@@ -149,47 +149,78 @@ def search(
 
 
 @jit
+def bound_box(
+    choices: Choices, frontier: Frontier, box: np.ndarray, batch: Data, w: Work, screen: np.ndarray
+) -> None:
+    """Bound each node over a whole box of Params, in the last column of `screen`."""
+    load(batch, box, 0, LANES)
+    for node in range(len(screen)):
+        _screen(choices, frontier, node, batch, w, screen, True)
+
+
+@jit
 def resolve(
     choices: Choices,
     frontier: Frontier,
     params: np.ndarray,
     batch: Data,
-    screen: np.ndarray,
-    starts: np.ndarray,
     w: Work,
+    screen: np.ndarray,
+    floor: np.ndarray,
+    screened: np.ndarray,
+    starts: np.ndarray,
     best: Best,
     unrecorded: Frontier,
     budget: float,
 ) -> None:
-    """Solve for each row of `params`. `starts` holds each node's latest basis."""
-    n_nodes = len(frontier.bound)
-    winner = 0
-    for first in range(0, len(params), LANES):
-        if n_nodes > 1:
-            load(batch, params, first, LANES)
-            for node in range(n_nodes):
-                _enter(choices, frontier.pattern[node], w.lp)
-                held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
-                lower_bounds(
-                    batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch, screen[node]
-                )
-        for t in range(first, min(first + LANES, len(params))):
-            load(w.data, params, t, 1)
-            left, favourite = budget, winner
-            for turn in range(-1, n_nodes):
-                node = favourite if turn < 0 else turn
-                before = best.objective[t]
-                if turn == favourite or screen[node, t - first] >= _to_beat(before):
+    """Solve for each row of `params`, the last winner's node first.
+
+    A node is skipped on its `floor` for the whole batch, or else on its `screen` for this row,
+    which is worked out for all lanes when first needed. `starts` holds each node's latest basis.
+    """
+    winner, loaded = 0, -1
+    for t in range(len(params)):
+        load(w.data, params, t, 1)
+        first = t - t % LANES
+        left, favourite, to_beat = budget, winner, np.inf
+        for turn in range(-1, len(floor)):
+            node = favourite if turn < 0 else turn
+            if turn >= 0:
+                if floor[node] >= to_beat or node == favourite:
                     continue
-                _copy(frontier.pattern[node], w.stack[0])
-                _copy(starts[node], w.vertex.held)
-                left = search(choices, w, best, t, unrecorded, False, left)
-                if left < 0:
-                    break
-                _copy(w.vertex.held, starts[node])
-                if best.objective[t] < before:
-                    winner = node
-            best.proven[t] = left >= 0
+                if screened[node] != first:
+                    if loaded != first:
+                        load(batch, params, first, LANES)
+                    _screen(choices, frontier, node, batch, w, screen, False)
+                    loaded = screened[node] = first
+                if screen[node, t - first] >= to_beat:
+                    continue
+            _copy(frontier.pattern[node], w.stack[0])
+            _copy(starts[node], w.vertex.held)
+            left = search(choices, w, best, t, unrecorded, False, left)
+            if left < 0:
+                break
+            _copy(w.vertex.held, starts[node])
+            if best.objective[t] < to_beat:
+                winner, to_beat = node, _to_beat(best.objective[t])
+        best.proven[t] = left >= 0
+
+
+@inline
+def _screen(
+    choices: Choices,
+    frontier: Frontier,
+    node: int,
+    batch: Data,
+    w: Work,
+    screen: np.ndarray,
+    is_box: bool,
+) -> None:
+    _enter(choices, frontier.pattern[node], w.lp)
+    held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
+    lower_bounds(
+        batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch, screen[node], is_box
+    )
 
 
 @inline
