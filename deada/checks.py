@@ -32,6 +32,8 @@ def as_table(data: Any) -> pd.DataFrame:
         raise DataError(
             f"Empty table: 0 {lack}(s) (shape={data.shape}) while a minimum of 1 is required."
         )
+    if data.columns.nlevels > 1:
+        data = data.set_axis(unit_names(data.columns), axis=1)
     if data.columns.has_duplicates:
         raise DataError(f"Column {data.columns[data.columns.duplicated()][0]!r} appears twice.")
     return data

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from deada.checks import bad_cell, find_name, numbers
+from deada.checks import bad_cell, find_name, fold, numbers
 from deada.models.errors import DataError, check_choice
 
 # A column that others explain to this many standard deviations leaves no room for a gap of ε.
@@ -126,6 +126,17 @@ def _dummies(name: Hashable, levels: list[str]) -> dict[Hashable, str]:
     return {f"{name}={level}": level for level in levels[1:] or levels}
 
 
+def _level(cell: str, levels: list[str]) -> str:
+    """The level meant by `cell`, which may differ in case or have been read as a number."""
+    if cell in levels:
+        return cell
+    equal = pd.to_numeric(levels, errors="coerce") == pd.to_numeric(cell, errors="coerce")
+    alike = [
+        each for each, same in zip(levels, equal, strict=True) if same or fold(each) == fold(cell)
+    ]
+    return alike[0] if len(alike) == 1 else cell
+
+
 def _encode(table: pd.DataFrame, levels: dict[Hashable, list[str]]) -> pd.DataFrame:
     if not levels:
         return numbers(table)
@@ -137,6 +148,7 @@ def _encode(table: pd.DataFrame, levels: dict[Hashable, list[str]]) -> pd.DataFr
         if column.isna().any():
             raise bad_cell(table, int(column.isna().argmax()), k)
         text = column.astype(str)
+        text = text.map({cell: _level(cell, levels[name]) for cell in set(text)})
         if (new := ~text.isin(levels[name])).any():
             raise DataError(
                 f"Row '{new.idxmax()}', column {name!r} holds {text[new].iloc[0]!r}, a category "

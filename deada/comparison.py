@@ -150,8 +150,8 @@ def _splits(
     label: np.ndarray, classes: np.ndarray, folds: int, units: Any, seed: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """All rows against themselves, then the folds; fewer of them if a group is small."""
-    if not isinstance(folds, int | np.integer) or folds < 2 or seed < 0:
-        raise DataError("folds must be a whole number from 2 up, and the seed 0 or more.")
+    if not isinstance(folds, int | np.integer) or folds < 2 or not 0 <= seed < 2**32:
+        raise DataError("folds must be a whole number from 2 up, and the seed from 0 to 2³² − 1.")
     if units is not None and len(units) != len(label):
         raise DataError("units must name the unit of each row.")
     unit = np.arange(len(label)) if units is None else pd.factorize(pd.Series(list(units)))[0]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import inspect
 import json
 import os
 import sqlite3
@@ -22,7 +21,7 @@ class Checkpoint:
     """`run` describes the run, and `probe` holds a few of its outputs.
 
     A file is taken up only if both are the same: the probe catches a change that no description
-    can see, as in a value that a user's function reads from elsewhere.
+    can see, as in a user's function.
     """
 
     def __init__(
@@ -58,7 +57,9 @@ class Checkpoint:
         if format != FORMAT:
             raise DataError(f"{self.path} has format {format}, and needs a newer deada.")
         changed = [name for name, digest in json.loads(stored).items() if digests[name] != digest]
-        if changed or not np.allclose(np.frombuffer(outputs, "<f8"), probe, rtol=1e-7, atol=1e-12):
+        if changed or not np.allclose(
+            np.frombuffer(outputs, "<f8"), probe, rtol=1e-7, atol=1e-10 * np.abs(probe).max()
+        ):
             raise DataError(
                 f"The checkpoint {self.path} is from another run (other "
                 f"{', '.join(changed) or 'outputs'}). Delete it, or choose another file."
@@ -91,12 +92,7 @@ def _digest(value: Any) -> str:
 
 
 def _describe(value: Any) -> Any:
-    """Something about an object that is the same in every process."""
+    """What is the same about an object in every process. Of code, that is only its type."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
-    if inspect.isroutine(value):
-        try:
-            return inspect.getsource(value)
-        except (OSError, TypeError):
-            return getattr(value, "__name__", "")
     return type(value).__name__, vars(value) if dataclasses.is_dataclass(value) else None

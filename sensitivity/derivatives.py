@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from deada.models.errors import SolveError
 from deada.sensitivity.design import VALUES_AT_ONCE
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.response import Response
@@ -15,7 +16,7 @@ from deada.sensitivity.results import Several
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_STEP = 1e-6  # as a share of each value
+_STEP, _LONGER = 1e-6, 1e5  # as a share of each value, and how much longer a second step is
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -86,8 +87,20 @@ def local(response: Response) -> Any:
         for piece in np.array_split(
             np.arange(len(x)), min(1 + len(x) ** 2 // VALUES_AT_ONCE, len(x))
         ):
-            up, down = changes(step * (piece[:, None] == np.arange(len(x))))
+            alone = piece[:, None] == np.arange(len(x))
+            up, down = changes(step * alone)
             gradient[piece], kinks[piece] = (up + down) / (2 * step[piece, None]), differ(up, down)
+            # A small value's step can drown in the output's round-off. A long one stands in for
+            # it, if its slope is straight and too slight for the short one to have seen.
+            faint = np.maximum(np.abs(up), np.abs(down)) <= noise
+            if faint.any():
+                try:
+                    up, down = changes(_LONGER * step * alone * faint.any(axis=1, keepdims=True))
+                except SolveError:  # the long step left the model's domain
+                    continue
+                faint &= ~differ(up, down) & (np.abs(up) <= _LONGER * noise)
+                slopes = (up + down) / (2 * _LONGER * step[piece, None])
+                gradient[piece] = np.where(faint, slopes, gradient[piece])
 
     results = {
         name: _result(response, name, float(y[k]), gradient[:, k], kinks[:, k], method)

@@ -132,6 +132,8 @@ def pce(
 def _orthonormal(noise: Noise, alpha: np.ndarray, order: int) -> list[np.ndarray]:
     """Each orthonormal polynomial of the noise's distribution, at α, by chaospy's recurrence."""
     law, mean, sd = noise.law()
+    if law.interpret_as_integer:
+        raise DataError("Polynomial chaos needs a continuous distribution. Use sobol.")
     ((a, b),) = chaospy.construct_recurrence_coefficients(order, law)
     a, norms = (a - mean) / sd, np.sqrt(b) / sd
     values = [np.zeros_like(alpha), np.ones_like(alpha)]

@@ -120,4 +120,11 @@ class Noise:
     def quantile(self) -> Callable[[np.ndarray], np.ndarray]:
         """The function from uniform numbers on (0, 1) to α."""
         law, mean, sd = self.law()
-        return lambda u: (law.inv(u.ravel()).reshape(u.shape) - mean) / sd
+
+        def alpha(u: np.ndarray) -> np.ndarray:
+            values = law.inv(u.ravel()).reshape(u.shape)
+            return ((values.round() if law.interpret_as_integer else values) - mean) / sd
+
+        if not 0.9 < alpha((np.arange(4096) + 0.5) / 4096).std() < 1.1:
+            raise DataError("The distribution's tails are too heavy for it to have a usable COV.")
+        return alpha

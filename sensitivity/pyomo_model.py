@@ -45,7 +45,8 @@ def _params(model: pyo.Block, name: str, given: Any) -> list[Any]:
     is_param = getattr(given, "ctype", None) is pyo.Param
     if not is_param or not given.parent_component().mutable or given.model() is not model.model():
         raise DataError(f"The factor {name} must be a Param of this model, with mutable=True.")
-    return [given[index] for index in given.index_set()] if given.is_indexed() else [given]
+    params = [given[index] for index in given.index_set()] if given.is_indexed() else [given]
+    return [param for param in params if pyo.value(param, exception=False) is not None]
 
 
 def _outputs(given: Any) -> tuple[dict[Any, Any], bool]:
@@ -54,8 +55,10 @@ def _outputs(given: Any) -> tuple[dict[Any, Any], bool]:
         return dict(given), True
     if isinstance(given, list | tuple):
         return {name: each for part in given for name, each in _outputs(part)[0].items()}, True
-    if not hasattr(given, "is_expression_type"):
-        raise DataError(f"The output must be a Pyomo expression, not {given!r}.")
+    if getattr(given, "ctype", None) in (pyo.Constraint, pyo.Block) or not hasattr(
+        given, "is_expression_type"
+    ):
+        raise DataError(f"The output must be a Pyomo expression, not {given}.")
     if given.is_indexed():
         return _outputs(list(given.values()))
     return {given.name if given.is_component_type() else str(given): given}, False

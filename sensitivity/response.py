@@ -78,7 +78,8 @@ class Response:
 
         Each mutable Param in `factors`, indexed or not, is one factor; a dict names them. `output`
         is any expression, or a list or dict of them, and by default the objective. `limits` are
-        those of `models.solve`. Later changes to the model are followed.
+        those of `models.solve`. Later changes to the model are followed, but noise stays centred
+        on the factors' present values.
         """
         from deada.sensitivity.pyomo_model import pyomo_response
 
@@ -94,7 +95,8 @@ class Response:
 
     def identity(self) -> Any:
         """What tells this response from another on the same values."""
-        return self.outputs, getattr(self.evaluate, "identity", lambda: None)()
+        describe = getattr(self.evaluate, "identity", None)
+        return describe and (self.outputs, describe())
 
     def name_values(self, values: np.ndarray) -> Any:
         """One number for each value, under the user's names."""
@@ -109,6 +111,12 @@ class Response:
         """The outputs with the routes they came by. One nominal-shaped draw is a batch of one."""
         if isinstance(draws, pd.DataFrame) and set(self.factors) <= set(draws.columns):
             draws = draws[self.factors]
+            if (
+                self.rows is not None
+                and draws.index.is_unique
+                and set(draws.index) == set(self.rows)
+            ):
+                draws = draws.loc[self.rows]
         draws = np.asarray(draws, float)
         if draws.shape == self.nominal.shape:
             draws = draws[None]
@@ -138,9 +146,6 @@ class _Function:
     shapes: dict[str, tuple[int, ...]]
     vectorized: bool
     n_outputs: int
-
-    def identity(self) -> Any:
-        return self.f
 
     def __call__(self, draws: np.ndarray) -> Evaluation:
         ends = np.cumsum([np.prod(shape, dtype=int) for shape in self.shapes.values()])

@@ -22,9 +22,9 @@ _WORTH_PROCESSES = 5.0  # seconds of work; a new process spends two or three on 
 
 def check_run(n: int, seed: int, n_jobs: int) -> None:
     if not isinstance(n, Integral) or not 2 <= n <= MAX_SAMPLES:
-        raise DataError(f"Samples must number from 2 to {MAX_SAMPLES:,}, not {n!r}.")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise DataError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+        raise DataError(f"The samples must number from 2 to {MAX_SAMPLES:,}, not {n!r}.")
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**32:
+        raise DataError(f"The seed must be a whole number from 0 to 2³² − 1, not {seed!r}.")
     if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
         raise DataError(f"Jobs must be positive, or -1 for all cores, not {n_jobs!r}.")
 

@@ -122,7 +122,7 @@ class _Run:
             "samples": [int(self.n), self.block, bool(self.second_order)],
             "seed": int(self.seed),
         }
-        alpha = self.quantile(np.random.default_rng(0).random((4, design.dimension)))
+        alpha = self.quantile(np.random.default_rng(0).random((16, design.dimension)))
         probe = self.response(design.values(alpha).reshape(-1, *design.nominal.shape))
         return Checkpoint(path, described, probe)
 

@@ -83,7 +83,7 @@ def test_an_unproven_first_stage_skips_the_indices():
         (["study", "in.csv", "--group", "personnel"], "Two groups"),
         (["study", "in.csv", "--group", "state", "--positive", "x"], "no group 'x'"),
         (["study", "in.csv", *ROLES, "--cov", "-1"], "cov"),
-        (["study", "in.csv", *ROLES, "--samples", "0"], "Samples"),
+        (["study", "in.csv", *ROLES, "--samples", "0"], "samples"),
         (["study", "in.csv", *ROLES, "--solver", "gurobbi"], "Did you mean 'gurobi'"),
         (["study", "in.csv", *ROLES, "--out", "in.csv/x"], "not a folder"),
         (["study", "--noise", "loud"], "--noise"),

@@ -161,11 +161,10 @@ def test_several_groups_on_a_line_equal_brute_force(seed, order, then):
 
 
 def test_a_function_for_each_group_parts_what_an_order_cannot():
-    X, y = [[0, 3], [0, 1], [3, -2], [1, -1], [-3, -2], [-1, -1]], list("aabbcc")
+    angles = np.radians(np.add.outer([0, 120, 240], [-50, 50])).ravel()
+    X, y = np.c_[np.cos(angles), np.sin(angles)], list("aabbcc")
     assert MinErrors().fit(X, y).score(X, y) == 1
-    ring = [[0, 9], [0, 1], [9, -6], [1, -1], [-9, -6], [-1, -1]]
-    assert MinErrors(order="abc").fit(ring, y).rule_.objective == 1
-    assert MinErrors().fit(ring, y).rule_.objective == 0
+    assert MinErrors(order="abc").fit(X, y).rule_.objective == 1
 
 
 def test_dea_da_1999_by_hand():
@@ -319,3 +318,33 @@ def test_indexed_blocks_join_clone_pickle_print_and_write(tmp_path, capsys):
 @parametrize_with_checks([deada.DEADA(effort=0.002), LPDiscriminant(), MinErrors(effort=0.002)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    "returning",
+    [
+        lambda w: (w >= 0.4 for _ in range(2)),
+        lambda w: {"floor": w >= 0.4},
+        lambda w: (0.4, w, None),
+        lambda w: pyo.Constraint(expr=w >= 0.4),
+        lambda w: [(0.4, w, 0.9), None],
+    ],
+)
+def test_no_returned_constraint_is_dropped(data, returning):
+    fit = LPDiscriminant(normalization="l1", constraints=lambda b: returning(b.weight["a"]))
+    free = LPDiscriminant(normalization="l1").fit(*data)
+    assert free.rule_.weights["a"] < 0.4 <= fit.fit(*data).rule_.weights["a"] + 1e-9
+    table = deada.datasets.branches(10).rename(columns={"personnel": "a"})
+    scored = deada.dea(
+        table, "a", "received_fee", constraints=lambda b: returning(b.weight["a"] / 9)
+    )
+    assert (scored.weights["a"] * np.ptp(table["a"]) >= 3.6 - 1e-6).all()
+    with pytest.raises(deada.DataError, match="not a constraint"):
+        LPDiscriminant(constraints=lambda b: b.weight["a"]).fit(*data)
+
+
+def test_a_category_may_come_back_in_another_case_or_as_a_number(data):
+    X = data[0].assign(kind=np.resize(["01", "A", "B", "A"], 40))
+    fit = LPDiscriminant().fit(X, data[1])
+    new = X[:2].assign(kind=[1, "a"])
+    assert list(fit.decision_function(new)) == list(fit.decision_function(X[:2]))

@@ -126,3 +126,13 @@ def test_a_dask_cluster_gives_the_same_digits_though_a_worker_is_killed(data, ca
     assert marker.exists() and remote.indices.equals(sobol(response, n=256).indices)
     printed = capsys.readouterr().out
     assert main(COMMAND) == 0 and capsys.readouterr().out == printed
+
+
+def test_a_checkpoint_knows_the_constraints_and_not_just_their_code(data):
+    def capped(cap):
+        return deada.DEADA(constraints=lambda b: b.weight["a"] <= cap).response(*data)
+
+    first = sobol(capped(0.99), n=8, checkpoint="run.db")
+    assert sobol(capped(0.99), n=8, checkpoint="run.db").indices.equals(first.indices)
+    with pytest.raises(deada.DataError, match="other model"):
+        sobol(capped(0.98), n=8, checkpoint="run.db")

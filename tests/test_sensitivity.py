@@ -18,6 +18,7 @@ from deada.cli import main
 from deada.datasets import INPUTS, OUTPUTS, branches
 from deada.models.solving import resolver
 from deada.sensitivity import Noise, Response, local, pce, propagate, sobol
+from deada.sensitivity.chaos import chaospy
 
 ISHIGAMI = Response.from_function(ishigami, dict.fromkeys("abc", 0.0), vectorized=True)
 ON_A_CIRCLE = Noise(sd=np.pi / np.sqrt(3))
@@ -338,3 +339,33 @@ def test_the_command_takes_covs_and_groups(tmp_path, monkeypatch, capsys):
         expected.indices["ST"].to_dict()
     )
     assert (tmp_path / "p.svg").exists() and main(["sobol", "in.csv", *roles, "--cov", "0,05"]) == 2
+
+
+def test_tiny_costs_are_not_taken_for_zero():
+    m = pyo.ConcreteModel()
+    m.c, m.x = pyo.Param(initialize=1e-10, mutable=True), pyo.Var([1, 2], bounds=(0, None))
+    m.room = pyo.Constraint(expr=m.x[1] + m.x[2] <= 1e9)
+    m.gain = pyo.Objective(expr=m.c * (m.x[1] + 2 * m.x[2]), sense=pyo.maximize)
+    result = local(Response.from_pyomo(m, [m.c]))
+    assert (result.nominal, result.derivatives["c"], result.method) == (
+        approx(0.2),
+        approx(2e9),
+        "duals",
+    )
+
+
+def test_a_small_value_beside_a_large_one_keeps_its_derivative():
+    result = local(Response.from_function(lambda a, b: a + 2 * b, {"a": 1e6, "b": 1e-6}))
+    assert list(result.derivatives) == approx([1, 2], rel=1e-3)
+
+
+def test_discrete_noise_keeps_its_cov_and_heavy_tails_are_refused():
+    draws = propagate(linear({"a": 10.0}), Noise(0.3, distribution=chaospy.Binomial(1, 0.5)))
+    assert sorted(set(draws.iloc[:, 0])) == approx([7, 13])
+    with pytest.raises(deada.DataError, match="distribution"):
+        propagate(linear({"a": 10.0}), Noise(distribution=chaospy.Cauchy()))
+
+
+def test_a_table_is_matched_by_row_and_column_names(data):
+    response = deada.DEADA().response(*data)
+    assert response(data[0].iloc[::-1, ::-1]) == approx(response(data[0]))

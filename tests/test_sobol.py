@@ -1,6 +1,5 @@
 import tracemalloc
 
-import chaospy
 import numpy as np
 import oracles
 import pytest
@@ -8,6 +7,7 @@ from pytest import approx
 
 import deada
 from deada.sensitivity import Noise, NoVarianceError, Response, running, sobol
+from deada.sensitivity.chaos import chaospy
 
 
 def ishigami(a, b, c):

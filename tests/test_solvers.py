@@ -12,6 +12,7 @@ from pytest import approx
 import deada
 from deada import models
 from deada.estimators.methods import METHODS, WITH_ROLES
+from deada.models.errors import StoppedError
 from deada.models.solving import catalog
 
 PRESENT = models.solvers()
@@ -124,3 +125,14 @@ def test_past_a_licences_size_limit_there_is_an_answer_or_a_clear_error(solver):
         assert deada.LPDiscriminant(solver=solver).fit(x, x[:, 0] > 0).rule_.optimal
     except deada.SolveError as error:
         assert f"{solver} failed" in str(error) and "licence" in str(error)
+
+
+@every_solver
+def test_with_no_time_there_is_an_unproven_rule_or_a_plain_stop(solver):
+    X, y = real.groups("french_firms")
+    fit = deada.MinErrors(solver=solver, time_limit=1e-3).fit(X, y)
+    assert not fit.rule_.optimal and fit.rule_.objective == (fit.predict(X) != y).sum() < 100
+    try:
+        assert deada.DEADA(solver=solver, time_limit=1e-3).fit(X, y).overlap_ > 0.7496
+    except deada.SolveError as error:
+        assert isinstance(error, StoppedError)

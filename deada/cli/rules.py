@@ -30,7 +30,7 @@ from deada.cli.options import (
     read_labelled,
     show,
 )
-from deada.models.errors import DataWarning
+from deada.models.errors import DataError, DataWarning
 
 Better = Annotated[
     str | None,
@@ -76,6 +76,10 @@ def fit(
     from deada.saving import check_target
 
     given = {"normalization": normalization, "better": better, "order": names(order)}
+    if better is not None and method not in WITH_ROLES:
+        raise DataError(
+            "--positive is for dea-ratio and frontier; the others treat both groups alike."
+        )
     if method in WITH_ROLES:
         given |= {"inputs": names(inputs), "outputs": names(outputs)}
     estimator = deada.estimator(

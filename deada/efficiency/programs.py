@@ -11,6 +11,7 @@ import pyomo.environ as pyo
 from deada import models
 from deada.efficiency.problem import Problem
 from deada.models.errors import DataError, InfeasibleError
+from deada.models.restrictions import impose
 from deada.models.solving.outcome import Detour
 from deada.models.solving.stamping.solver import Solved, Stamper
 
@@ -86,8 +87,7 @@ def _stamper(block: pyo.Block, solver: Any, constraints: Any) -> Stamper:
     model = pyo.ConcreteModel()
     model.dea = block
     model.objective = pyo.Objective(expr=block.goal)
-    if constraints is not None:
-        constraints(block)
+    impose(block, constraints)
     params = [*block.unit.values(), *getattr(block, "slack_weight", {}).values()]
     try:
         return Stamper(model, block.frontier[0], list(block.z.values()), params, solver)

@@ -19,6 +19,7 @@ from deada.estimators.rule import Rule
 from deada.estimators.training import Training, canonical
 from deada.models.discriminant import EPSILON
 from deada.models.errors import DataError, DataWarning
+from deada.models.restrictions import functions_in
 from deada.models.solving.outcome import Limits, Outcome, check_positive
 from deada.sensitivity.response import Response
 
@@ -138,7 +139,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         epsilon = getattr(self, "epsilon", EPSILON)
         check_positive("epsilon", epsilon)
         Limits(**self._limits)
-        constraints = self._constraints
+        constraints = functions_in(self.constraints)
         table = as_table(X)
         classes, label = read_labels(table, y, self._most_groups)
         columns, encoded = learn_columns(table, self.scale, epsilon)
@@ -164,14 +165,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in columns.given):
             self.feature_names_in_ = np.array(columns.given, object)
-
-    @property
-    def _constraints(self) -> list[Any]:
-        given = [] if self.constraints is None else self.constraints
-        functions = list(given) if isinstance(given, list | tuple) else [given]
-        if not all(map(callable, functions)):
-            raise DataError("constraints must be a function of the block, or a list of them.")
-        return functions
 
     @property
     def _limits(self) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The discriminants that are one goal under one normalisation."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,8 @@ class LPDiscriminant(Classifier):
                 "No plane separates the groups. Use a goal that allows errors, as msd does."
             )
         outcome = self._off_the_plane(training, model, outcome)
+        if isinstance(goal, models.Hybrid):
+            self._center_cutoff(model, outcome)
         rule = training.solved(model.rule, outcome)
         if np.ptp(rule.score(training.columns.standardize(training.encoded))) < 1e-9:
             if len(set(training.costs)) == 1:
@@ -101,8 +104,16 @@ class LPDiscriminant(Classifier):
         return np.vectorize(getattr(self._parts()[0], "report", float))(objective)
 
     def _ties(self, margins: np.ndarray) -> np.ndarray:
-        """Where the groups separate, an optimal plane may still pass through rows."""
-        return np.abs(margins.min(axis=-1)) <= 1e-7
+        return _touches(margins) | isinstance(self._parts()[0], models.Hybrid)
+
+    def _center_cutoff(self, model: pyo.ConcreteModel, outcome: Outcome) -> None:
+        """The hybrid goal is often flat in the cut-off. Load the middle of its optimal range."""
+        b, ends = model.rule, []
+        b.weight.fix()
+        for side in (1, -1):
+            in_order(model, [side * b.cutoff], partial(self._solve_once, model), outcome)
+            ends.append(b.cutoff.value)
+        b.cutoff.set_value(sum(ends) / 2)
 
     def _off_the_plane(
         self, training: Training, model: pyo.ConcreteModel, outcome: Outcome
@@ -111,11 +122,16 @@ class LPDiscriminant(Classifier):
         b = model.rule
         score = training.z.to_numpy() @ [weight.value or 0 for weight in b.weight.values()]
         margins = np.array(b.side) * (score - b.cutoff.value)
-        if not self._ties(margins) or lower_goals(model) or b.required_margin:
+        if not _touches(margins) or lower_goals(model) or b.required_margin:
             return outcome
         model.least = pyo.Var(bounds=(None, 1))
         model.apart = rows({j: b.margin[j] >= model.least for j in b.rows})
-        limits = Limits(**self._limits)
-        return in_order(
-            model, [-model.least], lambda: solve_once(model, self.solver, limits), outcome
-        )
+        return in_order(model, [-model.least], partial(self._solve_once, model), outcome)
+
+    def _solve_once(self, model: pyo.ConcreteModel) -> Outcome:
+        return solve_once(model, self.solver, Limits(**self._limits))
+
+
+def _touches(margins: np.ndarray) -> np.ndarray:
+    """Whether a plane separates the groups but still passes through rows."""
+    return np.abs(margins.min(axis=-1)) <= 1e-7

@@ -31,7 +31,7 @@ class _Production(Classifier):
         """−1 for each encoded input and +1 for each output."""
         signs: dict[Hashable, int] = {}
         for sign, names in ((-1, self.inputs), (1, self.outputs)):
-            if len(names) == 0:
+            if names is None or len(names) == 0:
                 raise DataError(f"{type(self).__name__} needs both inputs and outputs.")
             for name in [names] if isinstance(names, str) else names:
                 for each in columns.encoded_as(find_name(name, columns.given)):
@@ -127,7 +127,7 @@ class Frontier(_Production):
             data=reference, scale=self.columns_.scale[self.signs_.index]
         )
         model.objective = pyo.Objective(expr=b.goal)
-        restrict(b, self._constraints, self.columns_)
+        restrict(b, self.constraints, self.columns_)
         resolve = models.Resolver(model, list(b.point.values()), self.solver, **self._limits)
         return -resolve(points.to_numpy()).objective
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyomo.environ as pyo
 from sklearn.base import clone
 
 from deada.checks import find_name
@@ -38,6 +39,8 @@ def response_of(estimator: "Classifier", training: Training, output: Any) -> Res
         requests = {getattr(each, "__name__", each): each for each in listed}
         if len(requests) < len(listed):
             raise DataError("Two outputs have one name. Pass a dict from name to output.")
+    if not requests:
+        raise DataError("Name at least one output.")
     picks = {
         name: pick
         for key, request in requests.items()
@@ -77,6 +80,14 @@ def _expand(estimator: "Classifier", training: Training, key: Any, request: Any)
             raise DataError("Rows share an id, so their zones cannot be named.")
         return {f"zone:{name}": (kind, k) for k, name in enumerate(training.encoded.index)}
     return {key: ("objective" if kind == "overlap" else kind, 0)}
+
+
+def _rows(model: pyo.Block) -> set[str]:
+    """Every constraint and bound, as text."""
+    rows = {str(row.expr) for row in model.component_data_objects(pyo.Constraint, active=True)}
+    return rows | {
+        str((v.name, v.bounds, v.fixed and v.value)) for v in model.component_data_objects(pyo.Var)
+    }
 
 
 class _Solves:
@@ -148,6 +159,11 @@ class _Solves:
         kind, usual = type(self.estimator), type(self.estimator)().get_params(deep=False)
         options = self.estimator.get_params(deep=False).items()
         chosen = {name: value for name, value in options if repr(value) != repr(usual[name])}
+        if self.training.constraints and (model := self.estimator._model(self.training)):
+            chosen["constraints"] = _rows(model) - _rows(
+                self.estimator._model(replace(self.training, constraints=[]))
+            )
+            chosen["constraints"] = sorted(chosen["constraints"])
         return kind.__name__, chosen, self.training.label, self.picks
 
     def _resolve(

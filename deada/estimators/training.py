@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
-from pyomo.repn import generate_standard_repn
 
 from deada import models
 from deada.columns import Columns
 from deada.estimators.rule import Rule
 from deada.models.discriminant import Goal, Normalization
 from deada.models.errors import DataError
-from deada.models.restrictions import require
+from deada.models.restrictions import impose
 from deada.models.solving.outcome import Outcome
 
 
@@ -110,34 +109,13 @@ def canonical(training: Training, renumber: bool) -> Training:
     return replace(training, order=order, rows=np.lexsort((np.argsort(order)[label], *x.T[::-1])))
 
 
-def restrict(block: pyo.Block, constraints: list[Any], columns: Columns) -> None:
+def restrict(block: pyo.Block, constraints: Any, columns: Columns) -> None:
     """Let each of the user's functions add to the block."""
-    if not constraints:
-        return
-    model = block.model()
-    ours = {id(row) for row in model.component_data_objects(pyo.Constraint)}
-    for function in constraints:
-        try:
-            returned = function(block)
-        except KeyError as error:
-            aside = "".join(
-                f" {name!r} is set aside: {why}." for name, why in columns.aside.items()
-            )
-            raise DataError(f"`constraints` failed: {error.args[0]}.{aside}") from error
-        # A function that returns its relations, as a Pyomo rule would, means them to hold.
-        relations = returned if isinstance(returned, list | tuple) else [returned]
-        require(block, *(each for each in relations if getattr(each, "is_relational", bool)()))
-    for row in model.component_data_objects(pyo.Constraint):
-        if id(row) not in ours:
-            _rescale(row)
-
-
-def _rescale(row: Any) -> None:
-    """Raw weights of money are so small that a solver would take their constraint for 0 ≥ 0."""
-    largest = max(map(abs, generate_standard_repn(row.body).linear_coefs), default=0)
-    if largest and not 1e-2 <= largest <= 1e4:
-        parts = row.to_bounded_expression()
-        row.set_value(tuple(None if part is None else part / largest for part in parts))
+    try:
+        impose(block, constraints)
+    except KeyError as error:
+        aside = "".join(f" {name!r} is set aside: {why}." for name, why in columns.aside.items())
+        raise DataError(f"`constraints` failed: {error.args[0]}.{aside}") from error
 
 
 def values_of(variable: pyo.Var) -> pd.Series:

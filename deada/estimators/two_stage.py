@@ -21,7 +21,8 @@ from deada.models.errors import DataError, SolveError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_EDGE = 1e-8  # rows that define the band lie on its edges, and belong to it
+# Rows that define the band lie on its edges, and belong to it. CBC gives only eight digits.
+_EDGE = 1e-7
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -93,7 +94,9 @@ class DEADA(Classifier):
         return np.minimum(d - s, lowest), np.maximum(d + s - self.epsilon, highest)
 
     def _kept(self, training: Training) -> list[Hashable]:
-        names = [self.keep] if isinstance(self.keep, str) else self.keep
+        names = (
+            [self.keep] if isinstance(self.keep, str) else [] if self.keep is None else self.keep
+        )
         kept = [find_name(name, training.columns.center.index, "variable") for name in names]
         for name in kept:
             if why := training.columns.aside.get(name):

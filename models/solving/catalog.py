@@ -52,7 +52,8 @@ SOLVERS = {
         "scip_direct",
         "pip install pyscipopt",
         *("limits/time", "limits/gap"),
-        {"limits/absgap": 0, "numerics/feastol": 1e-8},
+        # Its log would fill the pipe that Pyomo reads it from, and then it would hang.
+        {"limits/absgap": 0, "numerics/feastol": 1e-8, "display/verblevel": 0},
     ),
     "gurobi": Known(
         "gurobi_direct",

@@ -3,6 +3,7 @@
 import logging
 import math
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -37,6 +38,7 @@ def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "")
         _quietly(interface, options),
         _tightened(model, [] if known.exact else integers),
     ):
+        start = time.monotonic()
         try:
             results = interface.solve(model, load_solutions=False)
         except Exception as error:  # each solver has errors of its own, as for a licence's limit
@@ -45,11 +47,15 @@ def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "")
         ended = results.solver.termination_condition
         if name == "xpress":  # its interface calls a stopped search "other", or "error"
             ended = {Ended.other: Ended.feasible, Ended.error: Ended.noSolution}.get(ended, ended)
+        # Out of time before a first solution, CBC says "infeasible" and CPLEX "error".
+        late = time.monotonic() - start >= float(options.get(known.seconds) or math.inf)
+        if late and ended in (Ended.infeasible, Ended.error):
+            ended = Ended.noSolution
         if ended == Ended.infeasible:
             raise InfeasibleError(f"{name} found the model infeasible.")
         if ended != Ended.optimal and ended not in _STOPPED:
             raise SolveError(f"{name} found no solution: {ended}.")
-        if len(results.solution) == 0 or ended in _EMPTY:
+        if ended in _EMPTY or not (len(results.solution) and _has_values(results, ended)):
             raise StoppedError(f"{name} stopped before it found a solution.")
         results.solver.status = pyo.SolverStatus.ok
         model.solutions.load_from(results)
@@ -68,6 +74,10 @@ def solve_named(model: pyo.Block, solver: Any, limits: Limits, reason: str = "")
     elif not bound < value:  # some interfaces fill the bound with the objective
         bound = -math.inf
     return conclude(sense, value, bound, f"pyomo:{name}", reason)
+
+
+def _has_values(results: Any, ended: Any) -> bool:
+    return bool(ended == Ended.optimal or len(results.solution(0).variable))
 
 
 def _options(known: Known, interface: Any, limits: Limits, by_name: bool) -> dict[str, Any]:

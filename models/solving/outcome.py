@@ -33,6 +33,8 @@ class Limits:
         check_positive("effort", self.effort)
         if self.time_limit is not None:
             check_positive("time_limit", self.time_limit)
+        if not isinstance(self.options, Mapping | None):
+            raise DataError("The solver's options must be a dict from name to value.")
         if self.gap != 0:
             check_positive("gap", self.gap)
 
@@ -59,7 +61,7 @@ class Outcome:
     settled: bool = True
 
 
-def conclude(sense: int, objective: float, bound: float, route: str, reason: str) -> Outcome:
+def conclude(sense: float, objective: float, bound: float, route: str, reason: str) -> Outcome:
     """The outcome of a minimisation, in the model's own sense. Only a met bound is a proof."""
     optimal = bool(objective - bound <= 1e-7 * (1 + abs(objective)))
     return Outcome(

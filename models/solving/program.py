@@ -1,7 +1,7 @@
 """A linear Pyomo model as arrays, with the affine map from chosen Params to those arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Program:
     column: np.ndarray
     n_rows: int
     integer: np.ndarray
-    sense: int
+    sense: float
     base: np.ndarray
     slope: sparse.csr_array
     nominal: np.ndarray  # the Params' values when compiled
@@ -78,8 +78,11 @@ def objective_of(model: pyo.Block) -> Any:
     return objectives[0]
 
 
-def compile_model(model: pyo.Block, params: Sequence[Any] = ()) -> Compiled:
-    """Read `model` once. Params not in `params`, and fixed variables, count as constants."""
+def compile_model(model: pyo.Block, params: Sequence[Any] = (), magnify: bool = True) -> Compiled:
+    """Read `model` once. Params not in `params`, and fixed variables, count as constants.
+
+    With `magnify`, costs that a solver's tolerances would take for 0 are scaled up.
+    """
     if other := model.collect_ctypes(active=True) - _UNDERSTOOD:
         raise Detour(f"the model has a {min(kind.__name__ for kind in other)}")
     variables: list[Any] = []
@@ -126,7 +129,18 @@ def compile_model(model: pyo.Block, params: Sequence[Any] = ()) -> Compiled:
     nominal = np.array([param.value for param in params], float)
     indices = np.array(row, int), np.array(column, int)
     program = Program(*indices, len(constraints), integer, sense, base, slope, nominal)
-    return Compiled(program, variables, constraints)
+    return Compiled(_magnified(program) if magnify else program, variables, constraints)
+
+
+def _magnified(program: Program) -> Program:
+    largest = np.abs(program.at(program.nominal).cost).max(initial=0)
+    if not 0 < largest < 1e-4:
+        return program
+    power, factors = 2.0 ** -np.frexp(largest)[1], np.ones(len(program.base))
+    pieces = program.split(factors)
+    pieces.cost[:] = pieces.offset[:] = power
+    slope = sparse.csr_array(sparse.diags_array(factors) @ program.slope)
+    return replace(program, sense=program.sense / power, base=program.base * factors, slope=slope)
 
 
 _UNDERSTOOD = {

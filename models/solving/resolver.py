@@ -141,7 +141,7 @@ class _Arrays:
             limits.lower[fixed] = limits.upper[fixed] = whole[program.integer].round()
             program = replace(program, base=base, integer=np.zeros(program.n_columns, bool))
         answer = Highs(program, self.limits).solve(program.nominal)
-        x, y, numbers = answer.x, program.sense * answer.duals, program.at(program.nominal)
+        x, y, numbers = answer.x, answer.duals / program.sense, program.at(program.nominal)
         both = np.r_[
             y,
             np.where(self.program.integer, 0, numbers.cost - program.matrix(numbers.entries).T @ y),

@@ -46,7 +46,7 @@ class Stamper:
     def __init__(
         self, model: pyo.Block, row: Any, cells: Sequence[Any], params: Sequence[Any], solver: Any
     ) -> None:
-        self.compiled = compile_model(model, [*params, *cells])
+        self.compiled = compile_model(model, [*params, *cells], magnify=False)
         self.template = read_template(self.compiled, row, cells)
         self.model, self.solver = model, solver
         self.parts = row, list(cells), list(params), self.compiled.variables
