@@ -8,6 +8,7 @@ import pyomo.environ as pyo
 import pytest
 from pytest import approx
 from scipy.optimize import linprog
+from sklearn.base import clone
 
 import deada
 from deada import models
@@ -92,6 +93,17 @@ def test_separable_groups_with_thirty_variables_need_no_enumeration():
     fast, plain = (deada.DEADA(solver=s, effort=0.01).fit(x, y) for s in ("auto", "highs"))
     assert fast.stage1_.route == "kernel"
     assert fast.overlap_ == approx(plain.overlap_, abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_descent_finds_the_optimum_that_it_cannot_prove(seed):
+    X, y, _ = oracles.random_table("overlapping", seed, n=150, m=15)
+    y = np.random.default_rng(seed).permutation(y)
+    quick = deada.DEADA(effort=0.004, constraints=models.WeightSigns(positive=["a"]))
+    best = clone(quick).set_params(effort=1).response(X, y)(X)[0]
+    rule = quick.fit(X, y).stage1_
+    assert (rule.route, rule.optimal) == ("kernel", False) and rule.weights["a"] > 0
+    assert rule.bound < best and rule.objective == approx(best, rel=0.02)
 
 
 def add(relation):

@@ -8,7 +8,7 @@ import pyomo.environ as pyo
 from deada.models.solving.declared import Signs
 from deada.models.solving.highs import Highs
 from deada.models.solving.kernel.layout import locate
-from deada.models.solving.kernel.runner import Kernel
+from deada.models.solving.kernel.runner import Kernel, Unproven
 from deada.models.solving.kernel.transposed import Dual, Transposed
 from deada.models.solving.named import solve_named
 from deada.models.solving.outcome import Detour, Limits, Outcome
@@ -37,6 +37,8 @@ def solve_once(model: pyo.Block, solver: Any, limits: Limits) -> Outcome:
         nominal = kernel_for(model, compiled, limits).nominal
         objective, x = float(nominal.objective[0]), nominal.x[0]
         outcome = Outcome(objective, objective, True, "kernel")
+    except Unproven as stop:
+        outcome, x = stop.answer.outcome, stop.answer.x
     except Detour as detour:
         answer = Highs(compiled.program, limits).solve(compiled.program.nominal, str(detour))
         outcome, x = answer.outcome, answer.x

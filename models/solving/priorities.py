@@ -6,7 +6,7 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from deada.models.errors import StoppedError
+from deada.models.errors import InfeasibleError, StoppedError
 from deada.models.solving.outcome import Outcome
 from deada.models.solving.program import objective_of
 
@@ -28,16 +28,17 @@ def in_order(
         return first
     objective = objective_of(model)
     above, settled = int(objective.sense) * objective.expr, first.optimal
+    slack = 2e-7 if first.route.endswith("cbc") else 1e-8  # CBC gives only eight digits
     model.deada_priorities = b = pyo.Block()
     b.kept, b.objective = pyo.ConstraintList(), pyo.Objective(expr=0)
     objective.deactivate()
     try:
         for goal in goals:
             reached = pyo.value(above)
-            b.kept.add(above <= reached + 1e-8 * (1 + abs(reached)))
+            b.kept.add(above <= reached + slack * (1 + abs(reached)))
             b.objective.expr = above = goal
             settled &= solve().optimal
-    except StoppedError:
+    except (StoppedError, InfeasibleError):  # the loaded solution stands
         settled = False
     finally:
         model.del_component(b)

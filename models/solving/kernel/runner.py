@@ -8,15 +8,24 @@ from scipy import sparse
 from deada.models.errors import InfeasibleError
 from deada.models.solving.kernel import tree
 from deada.models.solving.kernel.box import enclose
+from deada.models.solving.kernel.descent import BEST, descend
 from deada.models.solving.kernel.layout import Declared, lay_out
 from deada.models.solving.kernel.simplex import LP, new_vertex
 from deada.models.solving.kernel.tree import LANES, Best, Data, Frontier, Work
-from deada.models.solving.outcome import SECONDS_PER_EFFORT, Detour, Limits
+from deada.models.solving.outcome import SECONDS_PER_EFFORT, Answer, Detour, Limits, conclude
 from deada.models.solving.program import Program
 
 _WORK_PER_EFFORT = 3e10
+_TOO_MANY = "the sign patterns are too many for this effort"
 _MAX_FRONTIER = 2**17
 _WORTH_A_BOX = 100  # nodes
+
+
+class Unproven(Exception):
+    """The kernel has a solution and a bound, which no other route would better in this effort."""
+
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
 
 
 class Solutions(NamedTuple):
@@ -41,13 +50,17 @@ class Kernel:
         work, best = self._work(), self._best(1)
         leaves = np.prod(np.bitwise_count(choices.root), dtype=float)
         closed = self._frontier(int(min(leaves, _MAX_FRONTIER)) if will_resolve else 0)
-        work.stack[0] = choices.root
         work.data.numbers[:, 0] += self.layout.slope @ program.nominal
+        # Even with no pivot, each leaf costs an inverse.
+        if leaves * 2 * (len(choices.root) + 2) ** 3 > self.budget:
+            self._settle_for_a_descent(work, self.budget)
+        work.stack[0] = choices.root
         left = tree.search(choices, work, best, 0, closed, will_resolve, self.budget)
         if left == -np.inf:
             raise Detour("an LP failed the kernel's check")
         if left < 0:
-            raise Detour("the sign patterns are too many for this effort")
+            self._settle_for_a_descent(work, self.budget / 4)
+            raise Detour(_TOO_MANY)
         if best.objective[0] == np.inf:
             raise InfeasibleError("The model is infeasible.")
         best.proven[0] = True
@@ -59,6 +72,26 @@ class Kernel:
         else:  # too many to keep: every re-solve starts at the root
             self.frontier = self._frontier(1)
             self.frontier.pattern[0], self.frontier.held[0] = choices.root, best.held[0]
+
+    def _settle_for_a_descent(self, work: Work, budget: float) -> None:
+        """Where only enumeration could prove the optimum, raise `Unproven` with a good solution."""
+        choices, program = self.layout.choices, self.program
+        m = len(choices.root)
+        if m == 0 or (choices.root & tree.ZERO).any() or self.layout.shape[0] > 2 * m + 10:
+            return
+        bound, cancels = tree.relax(choices, work)
+        if not cancels:
+            return
+        if len(program.nominal):
+            raise Detour(_TOO_MANY)
+        found = self._best(3)
+        descend(choices, work, found, self._frontier(0), budget)
+        if np.isfinite(found.objective[BEST]):
+            offset = program.base[-1]
+            outcome = conclude(
+                program.sense, found.objective[BEST] + offset, bound + offset, "kernel", ""
+            )
+            raise Unproven(Answer(outcome, self.layout.expand(found.x, found.pattern)[BEST]))
 
     def solve(self, params: np.ndarray) -> Solutions:
         """Solve for each row of `params`. No call depends on an earlier one."""

@@ -14,6 +14,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from deada.models.solving.kernel.notice import announce_compiling
+
+announce_compiling()
+
 # No fast-math, so every machine rounds alike. Nothing here allocates, and without the reference
 # counting (`_nrt`) that allocation needs, a pivot takes half the time.
 jit = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)

@@ -113,7 +113,7 @@ def search(
     relaxing = True  # whether nodes with open choices are worth solving
     while depth > 0 and budget >= 0:
         depth -= 1
-        _copy(w.stack[depth], pattern)
+        copy(w.stack[depth], pattern)
         budget -= 200 + choices.logic.size
         if not _allowed(choices, pattern):
             continue
@@ -127,12 +127,11 @@ def search(
                 return -np.inf
             wins = status == OPTIMAL and bound < to_beat
             if wins and branch >= 0:
-                branch, cancelled = _settle(choices, pattern, w.vertex.x, w.last)
-                # Where weights cancel, λ = 0 solves every relaxation and no bound prunes.
-                relaxing = cancelled < 0.25 * choices.norm.total
+                branch, cancels = _settle(choices, pattern, w.vertex.x, w.last)
+                relaxing = not cancels  # or λ = 0 solves every relaxation, and no bound prunes
             else:
                 branch = -1
-                _copy(pattern, w.last)
+                copy(pattern, w.last)
             if branch < 0:
                 if wins:
                     _keep(w, best, t)
@@ -142,10 +141,18 @@ def search(
         for favourite in (False, True):
             for state in (ZERO, MINUS, PLUS):
                 if pattern[branch] & state and (state == w.last[branch]) == favourite:
-                    _copy(pattern, w.stack[depth])
+                    copy(pattern, w.stack[depth])
                     w.stack[depth, branch] = state
                     depth += 1
     return budget if depth > 0 else max(budget, 0.0)
+
+
+@jit
+def relax(choices: Choices, w: Work) -> tuple[float, bool]:
+    """The root's bound, and whether its weights cancel, so that no node but a leaf can prune."""
+    _enter(choices, choices.root, w.lp)
+    status, bound, _ = _solve(choices, w, np.inf)
+    return bound, status == OPTIMAL and _settle(choices, choices.root, w.vertex.x, w.last)[1]
 
 
 @jit
@@ -195,12 +202,12 @@ def resolve(
                     loaded = screened[node] = first
                 if screen[node, t - first] >= to_beat:
                     continue
-            _copy(frontier.pattern[node], w.stack[0])
-            _copy(starts[node], w.vertex.held)
+            copy(frontier.pattern[node], w.stack[0])
+            copy(starts[node], w.vertex.held)
             left = search(choices, w, best, t, unrecorded, False, left)
             if left < 0:
                 break
-            _copy(w.vertex.held, starts[node])
+            copy(w.vertex.held, starts[node])
             if best.objective[t] < to_beat:
                 winner, to_beat = node, _to_beat(best.objective[t])
         best.proven[t] = left >= 0
@@ -288,10 +295,10 @@ def _allowed(choices: Choices, pattern: np.ndarray) -> bool:
 @inline
 def _settle(
     choices: Choices, pattern: np.ndarray, x: np.ndarray, nearest: np.ndarray
-) -> tuple[int, float]:
+) -> tuple[int, bool]:
     """Round a relaxed solution to the `nearest` leaf.
 
-    Returns a choice to branch on, or −1 if x lies in that leaf; and the weight that cancels.
+    Returns a choice to branch on, or −1 if x lies in that leaf; and whether much weight cancels.
     """
     branch, furthest, heaviest, weight, cancelled = -1, _TIE, -1, -1.0, 0.0
     for i in range(len(pattern)):
@@ -310,7 +317,7 @@ def _settle(
             cancelled += 2 * min(plus, minus) * choices.norm.coefficients[2 * i]
     if branch < 0 and not _allowed(choices, nearest):
         branch = heaviest
-    return branch, cancelled
+    return branch, cancelled >= 0.25 * choices.norm.total
 
 
 @inline
@@ -337,10 +344,10 @@ def _cost(w: Work) -> float:
 @inline
 def _keep(w: Work, best: Best, t: int) -> None:
     best.objective[t] = _cost(w)
-    _copy(w.vertex.x, best.x[t])
-    _copy(w.last, best.pattern[t])
-    _copy(w.vertex.held, best.held[t])
-    _copy(w.vertex.y, best.y[t])
+    copy(w.vertex.x, best.x[t])
+    copy(w.last, best.pattern[t])
+    copy(w.vertex.held, best.held[t])
+    copy(w.vertex.y, best.y[t])
 
 
 @inline
@@ -348,13 +355,13 @@ def _close(frontier: Frontier, pattern: np.ndarray, v: Vertex, is_ray: bool, bou
     node = frontier.size[0]
     frontier.size[0] += 1
     if node < len(frontier.bound):
-        _copy(pattern, frontier.pattern[node])
-        _copy(v.held, frontier.held[node])
-        _copy(v.y, frontier.y[node])
+        copy(pattern, frontier.pattern[node])
+        copy(v.held, frontier.held[node])
+        copy(v.y, frontier.y[node])
         frontier.is_ray[node], frontier.bound[node] = is_ray, bound
 
 
 @inline
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
+def copy(source: np.ndarray, target: np.ndarray) -> None:
     for k in range(len(target)):
         target[k] = source[k]
