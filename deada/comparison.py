@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -23,6 +22,7 @@ from deada.models.discriminant import EPSILON
 from deada.models.errors import DataError, DataWarning, StoppedError, check_choice
 from deada.models.solving.catalog import connect
 from deada.models.solving.outcome import SECONDS_PER_EFFORT, check_positive
+from deada.sensitivity.importance.fitting import plain_logit
 
 CLASSICAL = "lda", "logit"
 _SEARCHES_PER_FIT = 2
@@ -91,11 +91,7 @@ def compare(
 
     def fit_and_predict(name: str, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, bool]:
         if name in CLASSICAL:
-            rule = (
-                LinearDiscriminantAnalysis()
-                if name == "lda"
-                else LogisticRegression(C=np.inf, max_iter=1000)
-            )
+            rule = LinearDiscriminantAnalysis() if name == "lda" else plain_logit(max_iter=1000)
             pipeline = make_pipeline(StandardScaler(), rule).fit(encoded[train], label[train])
             return pipeline.predict(encoded[test]), False
         options = roles if name in WITH_ROLES else budget.limits() if name in INTEGER else {}

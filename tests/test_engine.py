@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 import deada
 from deada import models
-from deada.models.solving.kernel import tree
+from deada.models.solving.kernel import reuse, tree
 
 
 def stage1(seed=0, kind="overlapping", **options):
@@ -155,14 +155,14 @@ def test_a_solve_that_the_kernel_cannot_prove_goes_to_highs(monkeypatch):
     model = stage1()
     resolver = models.Resolver(model, list(model.b.z.values()))
     params = np.random.default_rng(0).normal(size=(3, 100))
-    expected, resolve = resolver(params), tree.resolve
+    expected, resolve = resolver(params), reuse.resolve
 
     def failing(*arguments):
         resolve(*arguments)
         best = next(each for each in arguments if isinstance(each, tree.Best))
         best.proven[1], best.objective[1] = False, -7.0
 
-    monkeypatch.setattr(tree, "resolve", failing)
+    monkeypatch.setattr(reuse, "resolve", failing)
     batch = resolver(params)
     assert batch.routes == {"kernel": 2, "highs": 1}
     assert batch.objective == approx(expected.objective, abs=1e-7)

@@ -16,12 +16,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 import deada
 from deada.sensitivity import importance
+from deada.sensitivity.importance.fitting import plain_logit
 
 PLACES = ["mean", "border", "near-border"]
 
 
 def plain_logit():
-    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+    return plain_logit(solver="newton-cholesky", tol=1e-10)
 
 
 def sample(classes=3, n=150):

@@ -1,1 +1,4 @@
-"""Turns Pyomo models into answers. `engine` chooses among `kernel`, `highs` and `named`."""
+"""Turns Pyomo models into answers.
+
+`engine` solves a model once and `resolver` many times, by `kernel`, `highs` or `named`.
+"""

@@ -14,7 +14,12 @@ from deada.models.errors import DataError, check_choice
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs, points
 from deada.sensitivity.importance.bootstrap import Resampler
-from deada.sensitivity.importance.fitting import SEPARABLE, fit_with_notes, is_separable
+from deada.sensitivity.importance.fitting import (
+    SEPARABLE,
+    fit_with_notes,
+    is_penalised,
+    is_separable,
+)
 from deada.sensitivity.importance.posterior import Posterior
 from deada.sensitivity.importance.predictor import Predictor
 from deada.sensitivity.importance.text import describe
@@ -179,7 +184,7 @@ def _logit_cautions(posterior: Posterior, group: np.ndarray) -> Iterator[str]:
     model = posterior.predictor.model
     last = model[-1] if isinstance(model, Pipeline) else model
     is_logit = isinstance(last, LogisticRegression)
-    if is_logit and getattr(last, "C", 1) < 1e4 and getattr(last, "penalty", "") is not None:
+    if is_logit and is_penalised(last):
         yield "This logit is penalised, which shrinks its slopes. Pass 'logit' for a plain one."
     elif (
         (is_logit or posterior.predictor.is_statsmodels)

@@ -45,15 +45,30 @@ def fit_with_notes(X: Any, y: Any, model: str) -> tuple[Pipeline, list[str]]:
     return Pipeline([("scale", scaler), (model, last)]), notes
 
 
+def plain_logit(**options: Any) -> LogisticRegression:
+    """Logit with no penalty, whose strength scikit-learn calls 1/C before 1.10 and alpha since."""
+    has_alpha = hasattr(LogisticRegression(), "alpha")
+    return LogisticRegression(**{"alpha": 0.0} if has_alpha else {"C": np.inf}, **options)
+
+
+def is_penalised(logit: LogisticRegression) -> bool:
+    """Whether the penalty is strong enough to shrink the slopes."""
+    C = getattr(logit, "C", None)
+    strength = 1 / C if isinstance(C, int | float) else getattr(logit, "alpha", 1)
+    return bool(strength > 1e-4 and getattr(logit, "penalty", "") is not None)
+
+
 def _logit(z: np.ndarray, group: np.ndarray) -> tuple[LogisticRegression, list[str]]:
-    logit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10, max_iter=200)
+    logit = plain_logit(solver="newton-cholesky", tol=1e-10, max_iter=200)
     with warnings.catch_warnings():  # they come from separable classes, which are settled next
         warnings.simplefilter("ignore")
         logit.fit(z, group)
     if not is_separable(z, group, logit.predict_proba(z)):
         return logit, []
     remedy = "It is fitted with a ridge penalty (C = 1 on standardised columns)."
-    return logit.set_params(C=1.0).fit(z, group), [f"{SEPARABLE} {remedy}"]
+    return LogisticRegression(solver="newton-cholesky", tol=1e-10, max_iter=200).fit(z, group), [
+        f"{SEPARABLE} {remedy}"
+    ]
 
 
 def is_separable(z: np.ndarray, group: np.ndarray, fitted: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from deada.models.errors import InfeasibleError
-from deada.models.solving.kernel import tree
+from deada.models.solving.kernel import reuse, tree
 from deada.models.solving.kernel.box import enclose
 from deada.models.solving.kernel.descent import BEST, descend
 from deada.models.solving.kernel.layout import Declared, lay_out
@@ -101,9 +101,9 @@ class Kernel:
         choices, batch = self.layout.choices, self._data(LANES) if n_nodes > 1 else work.data
         screen, floor = np.empty((n_nodes, LANES)), np.full(n_nodes, -np.inf)
         if n_nodes >= _WORTH_A_BOX and len(params) > 2 * LANES and len(box := enclose(params)):
-            tree.bound_box(choices, frontier, box, batch, work, screen)
+            reuse.bound_box(choices, frontier, box, batch, work, screen)
             floor = screen[:, -1].copy()
-        tree.resolve(
+        reuse.resolve(
             *(choices, frontier, params, batch, work, screen, floor, np.full(n_nodes, -1)),
             *(frontier.held.copy(), best, self._frontier(0), self.budget),
         )

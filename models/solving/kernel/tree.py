@@ -1,11 +1,8 @@
-"""Branch and bound over sign choices, for one set of data or for many.
+"""Branch and bound over sign choices, on one set of data.
 
 A node is a pattern: for each choice, a bit mask of the states still open. Choice i owns columns
 2i (positive) and 2i + 1 (negative), and a closed state's column is fixed at 0. An LP is the case
 of no choices.
-
-The nodes that a search closed cover every pattern, and their multipliers bound them on any data.
-So a re-solve starts from that `Frontier`, and touches only the nodes that could still win.
 """
 
 from typing import NamedTuple
@@ -119,8 +116,8 @@ def search(
             continue
         branch = _first_open(pattern)
         if relaxing or branch < 0:
-            _enter(choices, pattern, w.lp)
-            to_beat = _to_beat(best.objective[t])
+            enter(choices, pattern, w.lp)
+            to_beat = threshold(best.objective[t])
             status, bound, work = _solve(choices, w, np.inf if thorough else to_beat)
             budget -= work
             if status == FAILED:
@@ -150,96 +147,9 @@ def search(
 @jit
 def relax(choices: Choices, w: Work) -> tuple[float, bool]:
     """The root's bound, and whether its weights cancel, so that no node but a leaf can prune."""
-    _enter(choices, choices.root, w.lp)
+    enter(choices, choices.root, w.lp)
     status, bound, _ = _solve(choices, w, np.inf)
     return bound, status == OPTIMAL and _settle(choices, choices.root, w.vertex.x, w.last)[1]
-
-
-@jit
-def bound_box(
-    choices: Choices, frontier: Frontier, box: np.ndarray, batch: Data, w: Work, screen: np.ndarray
-) -> None:
-    """Bound each node over a whole box of Params, in the last column of `screen`."""
-    load(batch, box, 0, LANES)
-    for node in range(len(screen)):
-        _screen(choices, frontier, node, batch, w, screen, True)
-
-
-@jit
-def resolve(
-    choices: Choices,
-    frontier: Frontier,
-    params: np.ndarray,
-    batch: Data,
-    w: Work,
-    screen: np.ndarray,
-    floor: np.ndarray,
-    screened: np.ndarray,
-    starts: np.ndarray,
-    best: Best,
-    unrecorded: Frontier,
-    budget: float,
-) -> None:
-    """Solve for each row of `params`, the last winner's node first.
-
-    A node is skipped on its `floor` for the whole batch, or else on its `screen` for this row,
-    which is worked out for all lanes when first needed. `starts` holds each node's latest basis.
-    """
-    winner, loaded = 0, -1
-    for t in range(len(params)):
-        load(w.data, params, t, 1)
-        first = t - t % LANES
-        left, favourite, to_beat = budget, winner, np.inf
-        for turn in range(-1, len(floor)):
-            node = favourite if turn < 0 else turn
-            if turn >= 0:
-                if floor[node] >= to_beat or node == favourite:
-                    continue
-                if screened[node] != first:
-                    if loaded != first:
-                        load(batch, params, first, LANES)
-                    _screen(choices, frontier, node, batch, w, screen, False)
-                    loaded = screened[node] = first
-                if screen[node, t - first] >= to_beat:
-                    continue
-            copy(frontier.pattern[node], w.stack[0])
-            copy(starts[node], w.vertex.held)
-            left = search(choices, w, best, t, unrecorded, False, left)
-            if left < 0:
-                break
-            copy(w.vertex.held, starts[node])
-            if best.objective[t] < to_beat:
-                winner, to_beat = node, _to_beat(best.objective[t])
-        best.proven[t] = left >= 0
-
-
-@inline
-def _screen(
-    choices: Choices,
-    frontier: Frontier,
-    node: int,
-    batch: Data,
-    w: Work,
-    screen: np.ndarray,
-    is_box: bool,
-) -> None:
-    _enter(choices, frontier.pattern[node], w.lp)
-    held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
-    lower_bounds(
-        batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch, screen[node], is_box
-    )
-
-
-@inline
-def load(data: Data, params: np.ndarray, first: int, lanes: int) -> None:
-    """Fill the lanes from rows `first` onward of `params`, repeating the last row at the end."""
-    for t in range(lanes):
-        row = params[min(first + t, len(params) - 1)]
-        for k in range(len(data.slots)):
-            number = data.base[k]
-            for entry in range(data.starts[k], data.starts[k + 1]):
-                number += data.factors[entry] * row[data.sources[entry]]
-            data.numbers[data.slots[k], t] = number
 
 
 @inline
@@ -262,7 +172,7 @@ def _solve(choices: Choices, w: Work, cutoff: float) -> tuple[int, float, int]:
 
 
 @inline
-def _enter(choices: Choices, pattern: np.ndarray, lp: LP) -> None:
+def enter(choices: Choices, pattern: np.ndarray, lp: LP) -> None:
     """Give the LP the bounds of a node."""
     n_rows = lp.matrix.shape[1]
     for i in range(len(pattern)):
@@ -329,7 +239,7 @@ def _first_open(pattern: np.ndarray) -> int:
 
 
 @inline
-def _to_beat(objective: float) -> float:
+def threshold(objective: float) -> float:
     return objective if np.isinf(objective) else objective - _TIE * (1 + abs(objective))
 
 
