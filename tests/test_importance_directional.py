@@ -16,13 +16,13 @@ from sklearn.tree import DecisionTreeClassifier
 
 import deada
 from deada.sensitivity import importance
-from deada.sensitivity.importance.fitting import plain_logit
+from deada.sensitivity.importance import fitting
 
 PLACES = ["mean", "border", "near-border"]
 
 
 def plain_logit():
-    return plain_logit(solver="newton-cholesky", tol=1e-10)
+    return fitting.plain_logit(solver="newton-cholesky", tol=1e-10)
 
 
 def sample(classes=3, n=150):
