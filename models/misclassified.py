@@ -8,6 +8,7 @@ import pyomo.environ as pyo
 
 from deada.models.discriminant import EPSILON
 from deada.models.rows import rows
+from deada.models.solving.declared import Count
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,10 @@ class Misclassified:
         M = (reach(b.table) + self.epsilon).tolist()
         margins = {(j, 0): b.margin[j] for j in b.g1}
         margins |= {(j, 0): b.margin[j] - self.epsilon for j in b.g2}
-        return count_errors(b, margins, M, widest=max(M))
+        errors = count_errors(b, margins, M, widest=max(M))
+        wrong, right = [b.wrong[j] for j in b.rows], [b.right[j, 0] for j in b.rows]
+        b.counting = Count(list(b.weight.values()), b.cutoff, b.room, wrong, right)
+        return errors
 
 
 def count_errors(

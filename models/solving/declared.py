@@ -31,3 +31,18 @@ class Signs:
     choices: list[SignChoice]
     norm: Any
     because: list[Any]
+
+
+@dataclass
+class Count:
+    """Set as a block's `counting`. It holds no coefficient: those are read from the model.
+
+    The constraint `right[j]` keeps row j's score under `weights` on its own side of `cutoff`,
+    with `room` to spare, unless the binary `wrong[j]` is 1.
+    """
+
+    weights: list[Any]
+    cutoff: Any
+    room: Any
+    wrong: list[Any]
+    right: list[Any]

@@ -1,17 +1,18 @@
-"""Chooses the fastest exact route: the kernel, then HiGHS on arrays, then Pyomo's own interface."""
+"""Chooses the fastest exact route: our own searches, HiGHS on arrays, or Pyomo's interface."""
 
 from functools import partial
 from typing import Any
 
 import pyomo.environ as pyo
 
-from deada.models.solving.declared import Signs
+from deada.models.solving.counting.route import solve_count
+from deada.models.solving.declared import Count, Signs
 from deada.models.solving.highs import Highs
 from deada.models.solving.kernel.layout import locate
 from deada.models.solving.kernel.runner import Kernel
 from deada.models.solving.kernel.transposed import Dual, Transposed
 from deada.models.solving.named import solve_named
-from deada.models.solving.outcome import Detour, Limits, Outcome
+from deada.models.solving.outcome import Answer, Detour, Limits, Outcome
 from deada.models.solving.priorities import in_order, lower_goals
 from deada.models.solving.program import Compiled, compile_model
 
@@ -34,25 +35,35 @@ def solve_once(model: pyo.Block, solver: Any, limits: Limits) -> Outcome:
     except Detour as detour:
         return solve_named(model, "highs", limits, str(detour))
     try:
-        nominal = kernel_for(model, compiled, limits).nominal
-        objective, x = float(nominal.objective[0]), nominal.x[0]
-        outcome = Outcome(objective, objective, True, "kernel")
+        answer = _search(model, compiled, limits)
     except Detour as detour:
         answer = Highs(compiled.program, limits).solve(compiled.program.nominal, str(detour))
-        outcome, x = answer.outcome, answer.x
-    for variable, value in zip(compiled.variables, x.tolist(), strict=True):
+    for variable, value in zip(compiled.variables, answer.x.tolist(), strict=True):
         variable.set_value(round(value) if variable.is_integer() else value, skip_validation=True)
-    return outcome
+    return answer.outcome
+
+
+def _search(model: pyo.Block, compiled: Compiled, limits: Limits) -> Answer:
+    """The counting search if errors are still to be chosen, and otherwise the kernel."""
+    counts = _declared(model, "counting", Count)
+    if counts := [each for each in counts if not all(wrong.fixed for wrong in each.wrong)]:
+        return solve_count(counts, compiled, limits)
+    nominal = kernel_for(model, compiled, limits).nominal
+    objective = float(nominal.objective[0])
+    return Answer(Outcome(objective, objective, True, "kernel"), nominal.x[0])
+
+
+def _declared(model: pyo.Block, name: str, kind: type) -> list[Any]:
+    found = (getattr(block, name, None) for block in model.block_data_objects(active=True))
+    return [each for each in found if isinstance(each, kind)]
 
 
 def kernel_for(model: pyo.Block, compiled: Compiled, limits: Limits) -> Kernel | Transposed:
     if limits.options:
         raise Detour("solver options were given, and they go to HiGHS")
-    declared = (getattr(block, "signs", None) for block in model.block_data_objects(active=True))
-    signs = [each for each in declared if isinstance(each, Signs)]
     program = compiled.program
     if not program.integer.any() and 0 < 2 * program.n_rows < program.n_columns:
         dual = Dual(program)
         if 0 < 2 * len(dual.owner) < program.n_columns:
             return Transposed(dual, limits)
-    return Kernel(compiled.program, locate(signs, compiled), limits)
+    return Kernel(compiled.program, locate(_declared(model, "signs", Signs), compiled), limits)
