@@ -39,7 +39,7 @@ def test_compare_equals_scikit_learns_cross_validation(data):
 
 
 def test_compare_marks_stopped_searches():
-    x, y = np.random.default_rng(0).normal(size=(150, 4)), np.arange(150) % 2
+    x, y = np.random.default_rng(0).normal(size=(300, 8)), np.arange(300) % 2
     row = deada.compare(x, y, methods=["min-errors"], folds=2, time_limit=1).iloc[0]
     assert row["stopped"] == 3 and "stopped" in row["note"]
 
