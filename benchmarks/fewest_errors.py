@@ -33,13 +33,14 @@ def seeded(n: int, m: int, shift: float, seed: int) -> Any:
 
 
 def stage_2() -> Iterator[tuple[str, Any]]:
+    """The rows in each published table's overlap, standardised again."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import real
 
     for name in PUBLISHED:
         if (real.FOLDER / f"{name}.csv").exists():
             X, y = real.groups(name)
-            inside = (deada.DEADA(effort=0.01).fit(X, y).zone_ == "overlap").to_numpy()
+            inside = (deada.DEADA().fit(X, y).zone_ == "overlap").to_numpy()
             model = discriminant(X[inside], y[inside], models.Misclassified(), models.L1Ball())
             yield name, model
 
