@@ -1,6 +1,6 @@
 """Stage 1, its re-solves and the default study, against HiGHS on the same MIP.
 
-Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about four minutes.
+Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about five minutes.
 """
 
 import subprocess
@@ -46,7 +46,7 @@ def measure(seed: int) -> dict[str, float] | None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:  # compile and import everything first
-        deada.study(branches(), INPUTS, OUTPUTS, samples=2).write(folder)
+        deada.study(branches(), INPUTS, OUTPUTS, samples=64).write(folder)
     with one_core():
         rows = {seed: measure(seed) for seed in range(10)}
     table = pd.DataFrame({seed: row for seed, row in rows.items() if row}).T

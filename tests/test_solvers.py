@@ -136,3 +136,12 @@ def test_with_no_time_there_is_an_unproven_rule_or_a_plain_stop(solver):
         assert deada.DEADA(solver=solver, time_limit=1e-3).fit(X, y).overlap_ > 0.7496
     except deada.SolveError as error:
         assert isinstance(error, StoppedError)
+
+
+@every_solver
+@pytest.mark.parametrize("seed", range(12))
+def test_no_false_proof_on_large_unscaled_values(solver, seed):
+    rng, y = np.random.default_rng(seed), np.arange(14) % 2 == 1
+    x = rng.normal(size=(14, 2)) * 10.0 ** rng.integers(0, 6, 2) + 1e5 * (seed % 2)
+    rule = deada.MinErrors(scale="none", solver=solver, time_limit=2).fit(x, y).rule_
+    assert rule.bound <= deada.MinErrors().fit(x, y).rule_.objective <= rule.objective

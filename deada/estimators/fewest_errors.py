@@ -30,6 +30,13 @@ class _Found(NamedTuple):
     right: np.ndarray
 
 
+class _Check(NamedTuple):
+    """The answer to a relaxation: its bound holds, and its rule may."""
+
+    outcome: Outcome
+    right: np.ndarray
+
+
 class ErrorSearch:
     """Solves a model whose block `counter` was built by `count_errors`, and loads the best rule.
 
@@ -54,9 +61,16 @@ class ErrorSearch:
         model.widest = pyo.Objective(expr=-counter.room)
         model.widest.deactivate()
 
-    def run(self, guesses: Callable[[], Iterable[np.ndarray]]) -> Outcome:
-        """`guesses` gives sets of rows that some rule gets right, in case the search is stopped."""
+    def run(
+        self, guesses: Callable[[], Iterable[np.ndarray]], check: _Check | None = None
+    ) -> Outcome:
+        """`guesses` gives sets of rows that some rule gets right, in case the search is stopped.
+
+        With a `check`, the solver's own bound is not trusted.
+        """
         outcome, best = self._fewest()
+        if check is not None:
+            outcome, best = self._checked(outcome, best, check)
         bound = max(outcome.bound, 0.0)
         if (self.costs % 1 == 0).all():
             bound = math.ceil(bound - 1e-6)
@@ -79,6 +93,16 @@ class ErrorSearch:
         errors = float(np.dot(self.model.rule.cost, ~self.recount()))
         bound = errors if optimal else min(bound * self.unit, errors)
         return replace(outcome, objective=errors, bound=bound, optimal=optimal, settled=settled)
+
+    def _checked(
+        self, outcome: Outcome, best: _Found | None, check: _Check
+    ) -> tuple[Outcome, _Found | None]:
+        outcome = replace(outcome, bound=min(outcome.bound, check.outcome.bound / self.unit))
+        rival = self._widen(check.right)
+        if rival is None or (best is not None and best.errors <= rival.errors):
+            return outcome, best
+        reason = f"{outcome.route} missed this rule"
+        return replace(outcome, route=check.outcome.route, reason=reason), rival
 
     def _solve(self) -> Outcome:
         return solve_once(self.model, self.solver, self.limits)
@@ -192,12 +216,23 @@ def two_groups(
             _best_cut(z @ start[training.variables].to_numpy(), high, np.array(b.cost), epsilon)
         ]
 
-    outcome = ErrorSearch(owner, model, b if then is None else b.part[0], high, recount).run(
-        guesses
-    )
+    # Beside an M this large, solvers lose rules that do exist, and then prove too many errors.
+    check = _relaxed(owner, training, epsilon) if np.abs(z).max() > 1e7 * epsilon else None
+    search = ErrorSearch(owner, model, b if then is None else b.part[0], high, recount)
+    outcome = search.run(guesses, check)
     if len(chosen := set(high[recount()])) == 1:
         return training.constant(int(chosen.pop()), outcome, epsilon)
     return training.solved(b, outcome, epsilon)
+
+
+def _relaxed(owner: Classifier, training: Training, epsilon: float) -> _Check | None:
+    """The count with no sign binaries or constraints, by the search that needs no big M."""
+    model = replace(training, constraints=[]).model(models.Misclassified(epsilon), models.L1Ball())
+    try:
+        outcome = models.solve(model, effort=owner.effort, time_limit=owner.time_limit)
+    except SolveError:
+        return None
+    return _Check(outcome, np.array([wrong.value < 0.5 for wrong in model.rule.wrong.values()]))
 
 
 def _best_cut(score: np.ndarray, high: np.ndarray, costs: np.ndarray, epsilon: float) -> np.ndarray:

@@ -1,4 +1,5 @@
 """Turns Pyomo models into answers.
 
-`engine` solves a model once and `resolver` many times, by `kernel`, `highs` or `named`.
+`engine` solves a model once and `resolver` many times, by `kernel`, `counting`, `highs` or `named`.
+`stamping` serves DEA, whose many LPs differ in one row.
 """

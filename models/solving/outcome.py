@@ -49,8 +49,9 @@ def check_positive(name: str, value: object) -> None:
 class Outcome:
     """The best objective found, and the bound that no solution can beat.
 
-    `route` is "kernel", "highs" (arrays) or "pyomo:" and a solver's name. `reason` says why a
-    faster route was not taken. `settled` says that ties among optima were broken as asked.
+    `route` is "kernel", "counting", "highs" (arrays) or "pyomo:" and a solver's name. `reason` says
+    why a faster route was not taken.
+    `settled` says that ties among optima were broken as asked.
     """
 
     objective: float

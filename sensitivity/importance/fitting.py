@@ -83,7 +83,7 @@ def is_separable(z: np.ndarray, group: np.ndarray, fitted: np.ndarray) -> bool:
     own, ones = np.eye(group.max() + 1), np.column_stack([z, np.ones(len(z))])
     margins = sparse.vstack(
         [
-            sparse.kron((own[a] - own[b])[None, 1:], ones[group == a], "csr")
+            sparse.kron(sparse.coo_array((own[a] - own[b])[None, 1:]), ones[group == a], "csr")
             for a, b in np.argwhere(own == 0)
         ]
     )
