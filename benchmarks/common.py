@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pyomo.environ as pyo
+from threadpoolctl import threadpool_limits
 
 from deada import models
 from deada.models.solving.highs import Highs
@@ -20,7 +21,8 @@ def one_core() -> Iterator[None]:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     try:
-        yield
+        with threadpool_limits(1):  # BLAS threads that exist already keep their own cores
+            yield
     finally:
         os.sched_setaffinity(0, cores)
 

@@ -6,7 +6,7 @@ import statsmodels.formula.api as smf
 from pytest import approx
 from scipy.special import expit
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -133,3 +133,16 @@ def test_the_plot_sorts_the_effects_and_marks_the_mean(X):
 def test_bad_input_is_named(X, change, message):
     with pytest.raises(deada.DataError, match=message):
         importance.effects(*change(X))
+
+
+@pytest.mark.parametrize("label", [None, False])
+@pytest.mark.parametrize("step", ["std", "10%"])
+@pytest.mark.parametrize("kind", [LDA, LogisticRegression])
+def test_the_shortcut_for_linear_log_odds_equals_predicting(X, kind, step, label):
+    y = X["a"] + np.arange(len(X)) % 7 > 8
+    model, shuffled = kind().fit(X, y), X[X.columns[::-1]].assign(unused=2.5)
+    quick, plain = (
+        importance.effects(each, shuffled, step, label=label).table.to_numpy()
+        for each in (model, make_pipeline(model))
+    )
+    assert quick == approx(plain, abs=1e-12) and np.abs(quick).max() > 0.01

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
 
 from deada.models.errors import DataError, check_choice
 
@@ -59,6 +61,20 @@ class Predictor:
         label = classes[1] if label is None else label
         check_choice("class", label, classes)
         return f"{output} of '{label}'", partial(self._of_class, output, classes, label)
+
+    def log_odds(self, target: str, label: Any, frame: Callable[[], pd.DataFrame]) -> Any:
+        """For a probability from a plain two-class logit or LDA: its log-odds, and their slopes."""
+        is_plain = type(self.model) in (LogisticRegression, LinearDiscriminantAnalysis)
+        if not (is_plain and target.startswith("probability") and len(self.model.classes_) == 2):
+            return None
+        table = frame()
+        sign = -1 if label is not None and label == self.model.classes_[0] else 1
+        names = (
+            getattr(self.model, "feature_names_in_", table.columns) if self.named else table.columns
+        )
+        return sign * self("score", table), dict(
+            zip(names, sign * self.model.coef_[0], strict=True)
+        )
 
     def _of_class(self, output: str, classes: list, label: Any, table: pd.DataFrame) -> np.ndarray:
         values, k = self(output, table), classes.index(label)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from deada.models.errors import DataError, check_choice
 from deada.sensitivity.display import Displayed
@@ -75,7 +76,7 @@ def effects(
     name, f = predictor.target(output, label)
     space = Workspace(table)
     moves = {each: read_move(size, space.column(each)) for each, size in _wanted(step, space)}
-    changes = _changes(f, space, moves)
+    changes = _changes(f, space, moves, predictor.log_odds(name, label, space.frame))
 
     notes = [f"Column {each!r} holds categories, and stays as it is." for each in space.others]
     notes += [
@@ -107,18 +108,26 @@ def _wanted(step: Any, space: Workspace) -> list[tuple[Hashable, Any]]:
     return wanted
 
 
-def _changes(f: Target, space: Workspace, moves: dict[Hashable, Move]) -> np.ndarray:
-    """One prediction for the table and one for each variable, whose column moves in place."""
+def _changes(f: Target, space: Workspace, moves: dict[Hashable, Move], log_odds: Any) -> np.ndarray:
+    """One prediction for the table and one for each variable, whose column moves in place.
+
+    Linear `log_odds` need no further prediction: a step adds its slope times its size.
+    """
     base = np.array(f(space.frame()))
     changes = np.empty(space.table.shape, order="F")
+    before = np.empty(len(base))
     for name, change in zip(space.table.columns, changes.T, strict=True):
         if name not in moves:
             change[:] = np.nan
             continue
         column, move = space.column(name), moves[name]
-        before = column.copy()
+        before[:] = column
         move.apply(column)
-        np.subtract(f(space.frame()), base, out=change)
+        if log_odds is None:
+            np.subtract(f(space.frame()), base, out=change)
+        else:
+            values, slopes = log_odds
+            np.subtract(expit(values + slopes.get(name, 0) * (column - before)), base, out=change)
         column[:] = before
         if not (finite := np.isfinite(change)).all():
             raise DataError(
