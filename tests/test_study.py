@@ -211,3 +211,9 @@ def test_a_total_column_is_set_aside():
     study = deada.study(table, ["PH", "OE", "SQM"], list("ABCD"), samples=16)
     assert "'D' is set aside: it follows from 'A', 'B', 'C'" in repr(study)
     assert study.comparison is not None and study.rankings is not None
+
+
+def test_right_to_left_names_keep_their_place_beside_their_numbers():
+    table = branches(12).rename(index=lambda name: f"شعبه {name[1:]}")
+    page = deada.study(table, X, Y, **QUICK).write("out").read_text(encoding="utf-8")
+    assert re.search(r"شعبه \d\d\u200e \(\d", page) and not re.search(r"شعبه \d\d \(", page)

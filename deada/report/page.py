@@ -1,5 +1,6 @@
 """The report: one HTML file that needs nothing else."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ def page(study: Findings, drawn: dict[Findings, dict[str, bytes]] | None = None)
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_in_reading_order,
     )
     environment.filters |= {"text": cell_text, "rows": rows_of, "numeric": numeric_columns}
     environment.globals |= {"findings": findings, "svgs": svgs, "shown": _shown}
@@ -43,6 +45,13 @@ def page(study: Findings, drawn: dict[Findings, dict[str, bytes]] | None = None)
         notes=all_notes(study),
         most=_MOST_ROWS_OF_A_PERIOD if is_panel else _MOST_ROWS,
     )
+
+
+def _in_reading_order(value: Any) -> Any:
+    """End each right-to-left name in a list, or it would trade places with the number after it."""
+    if type(value) is not str:
+        return value
+    return re.sub(r"[\u0590-\u08ff][^,(]*?(?= \(|,)", "\\g<0>\u200e", value)
 
 
 def _shown(study: Study) -> dict[str, Any]:
