@@ -146,6 +146,21 @@ def test_a_leaked_count_is_cut_off_and_solved_again(data, monkeypatch):
     assert len(errors(fit, *data)) == truth
 
 
+def test_a_claim_is_not_cut_off_on_a_stopped_check(data, monkeypatch):
+    truth, solve, stops = DEADA().fit(*data).stage2_.objective, fewest_errors.solve_once, []
+
+    def stopping(model, *arguments):
+        outcome = solve(model, *arguments)
+        if model.rule.wrong[0].fixed and not stops:
+            stops.append(model)
+            return replace(outcome, objective=1.0, optimal=False)
+        return outcome
+
+    monkeypatch.setattr(fewest_errors, "solve_once", stopping)
+    rule = DEADA().fit(*data).stage2_
+    assert len(stops[0].cuts) == 0 and rule.bound <= truth <= rule.objective
+
+
 def test_rows_on_the_edges_belong_to_the_band_and_the_gap_is_widened(data):
     X, y = data
     fit = DEADA().fit(X, y)

@@ -28,6 +28,7 @@ class _Found(NamedTuple):
     errors: float
     room: float
     right: np.ndarray
+    is_widest: bool  # proven, for these rows
 
 
 class _Check(NamedTuple):
@@ -83,7 +84,8 @@ class ErrorSearch:
         if not found:
             raise StoppedError("The search stopped before it found a rule.")
         best = min(found, key=lambda each: (round(each.errors, 9), -each.room))
-        optimal = settled = best.errors <= bound + 1e-6
+        optimal = best.errors <= bound + 1e-6
+        settled = optimal and best.is_widest
         lower = lower_goals(self.model)
         if optimal and not lower and best.errors > 0 and best.room < self.counter.room.ub - 1e-6:
             best, settled = self._widest_of_the_ties(best)
@@ -130,8 +132,11 @@ class ErrorSearch:
             except StoppedError:
                 break
             claimed, really = self._claimed(), self.recount()
-            if (found := self._widen(claimed)) is not None:
-                return outcome, found
+            try:
+                if (found := self._part(claimed)) is not None:
+                    return outcome, found
+            except StoppedError:  # the claim is not refuted, so it may not be cut off
+                return outcome, self._widen(really) or best
             best = self._widen(really) or best
             if time.monotonic() > deadline:
                 break
@@ -140,7 +145,14 @@ class ErrorSearch:
         return outcome, best
 
     def _widen(self, right: np.ndarray) -> _Found | None:
-        """Load the rule that parts these rows most widely. None if no rule parts them by ε."""
+        """As `_part`, where it does not matter why no rule was found."""
+        try:
+            return self._part(right)
+        except StoppedError:
+            return None
+
+    def _part(self, right: np.ndarray) -> _Found | None:
+        """Load the rule that parts these rows most widely. None proves that none does by ε."""
         model, counter = self.model, self.counter
         dropped = [row for (j, _), row in counter.right.items() if not right[j]]
         for part in (*dropped, model.cuts):
@@ -148,9 +160,7 @@ class ErrorSearch:
         counter.wrong.fix(0)
         self._aim_at_room(True)
         try:
-            room = -solve_once(
-                model, self.solver, replace(self.limits, gap=0, time_limit=None)
-            ).objective
+            outcome = solve_once(model, self.solver, replace(self.limits, gap=0, time_limit=None))
         except InfeasibleError:
             return None
         finally:
@@ -158,9 +168,12 @@ class ErrorSearch:
             counter.wrong.unfix()
             for part in (*dropped, model.cuts):
                 part.activate()
-        if room < -1e-7:
+        if outcome.bound > 1e-7:  # the objective is minus the room
             return None
-        return _Found(float(self.costs[~self.recount()].sum()), room, right)
+        if outcome.objective > 1e-7:
+            raise StoppedError("The search stopped before it parted the rows.")
+        errors = float(self.costs[~self.recount()].sum())
+        return _Found(errors, -outcome.objective, right, outcome.optimal)
 
     def _widest_of_the_ties(self, best: _Found) -> tuple[_Found, bool]:
         """Search again, for the most room with no more errors. Also says if that was proven."""
