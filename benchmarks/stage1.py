@@ -6,7 +6,9 @@ Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about five 
 import subprocess
 import sys
 import tempfile
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from common import discriminant, highs_on_arrays, one_core, timed
 
@@ -24,6 +26,14 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
+def check_resolves(response: Any, X: pd.DataFrame, y: pd.Series, draws: str) -> None:
+    """The last of a batch of noisy tables must get HiGHS's answer."""
+    shape = 100, 1 if draws == "shared" else len(X), X.shape[1]
+    tables = X.to_numpy() * (1 + 0.05 * np.random.default_rng(0).uniform(-1.73, 1.73, shape))
+    expected = deada.DEADA(solver="highs").response(X, y)(tables[-1])
+    assert abs(response(tables)[-1] - expected[0]) < 1e-6
+
+
 def measure(seed: int) -> dict[str, float] | None:
     X = branches(78, seed)
     y = deada.dea(X, INPUTS, OUTPUTS).efficient
@@ -38,6 +48,7 @@ def measure(seed: int) -> dict[str, float] | None:
         response, noise = deada.DEADA().response(X, y), sensitivity.Noise(draws=draws)
         seconds, result = timed(sensitivity.sobol, response, noise, n=n, n_jobs=1)
         assert set(result.routes) == {"kernel"}
+        check_resolves(response, X, y, draws)
         row[f"{draws}, x"] = highs / (seconds / result.solves)
     with tempfile.TemporaryDirectory() as folder:
         seconds, _ = timed(lambda: deada.study(X, INPUTS, OUTPUTS, n_jobs=1).write(folder))
