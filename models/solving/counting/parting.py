@@ -13,8 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from deada.models.solving.kernel import bounds
 from deada.models.solving.kernel.bounds import Norm, lower_bounds
-from deada.models.solving.kernel.simplex import LP, inline, jit
+from deada.models.solving.kernel.compiling import inline, jit
+from deada.models.solving.kernel.simplex import LP
+from deada.models.solving.kernel.vectors import add, combine
 
 PARTED, CONFLICT, FAILED = range(3)
 TOLERANCE = 1e-9  # by which a gap may fall short
@@ -47,7 +50,7 @@ class Scratch(NamedTuple):
     alpha: np.ndarray  # the entering column as a mix of the held ones
     members: np.ndarray  # of the last conflict, ending with −1
     y: np.ndarray  # their multipliers
-    check: np.ndarray
+    check: bounds.Scratch
     work: np.ndarray
 
 
@@ -60,7 +63,7 @@ def new_rows(a: np.ndarray, cost: np.ndarray) -> Rows:
     upper = np.r_[np.full(n, np.inf), 1, np.ones(2 * m), np.inf, np.inf]
     lp = LP(matrix, np.r_[np.zeros(2 * m + 1), -1], lower, upper)
     lanes = LP(*(part[..., None].copy() for part in lp))
-    return Rows(a, cost, lp, lanes, Norm(n, np.ones(2 * m), 1.0))
+    return Rows(a, cost, lp, lanes, Norm(np.ones(2 * m), 1.0))
 
 
 def new_basis(d: int) -> Basis:
@@ -69,7 +72,8 @@ def new_basis(d: int) -> Basis:
 
 def new_scratch(d: int, n: int) -> Scratch:
     members, y = np.zeros(d + 2, np.int64), np.zeros(d + 2)
-    return Scratch(np.zeros(n), np.zeros(d), members, y, np.zeros((3, 1)), np.zeros(1))
+    check = bounds.new_scratch(n + 1, 2 * d)
+    return Scratch(np.zeros(n), np.zeros(d), members, y, check, np.zeros(1))
 
 
 @jit
@@ -92,7 +96,7 @@ def part(rows: Rows, urgency: np.ndarray, gap: float, b: Basis, s: Scratch) -> i
             for k in range(d):
                 b.value[k] = -s.alpha[k]
             return _conflict(rows, gap, b, s, entering)
-        add(b.value, -way * step, s.alpha)
+        add(b.value, -way * step, s.alpha, d)
         if slot >= 0:
             if b.held[slot] >= n:
                 b.v[b.held[slot] - n] = 1.0 if way * s.alpha[slot] < 0 else -1.0
@@ -100,7 +104,7 @@ def part(rows: Rows, urgency: np.ndarray, gap: float, b: Basis, s: Scratch) -> i
                 b.v[entering - n] = 0.0
             shortfall = 1 - s.margin[entering] if entering < n else -b.w[entering - n]
             exchange(b.edge, s.alpha, slot)
-            add(b.w, shortfall, b.edge[slot])
+            add(b.w, shortfall, b.edge[slot], d)
             b.held[slot], b.value[slot] = entering, start + way * step
         total = 0.0
         for k in range(d):
@@ -170,8 +174,8 @@ def _conflict(rows: Rows, gap: float, b: Basis, s: Scratch, ray: int) -> int:
     for k in range(count):
         s.y[k] /= high if rows.a[d - 1, s.members[k]] < 0 else low
     s.work[0] += 30 * d * count + 8 * n
-    lower_bounds(rows.lanes, 1, rows.lp, rows.norm, s.members, s.y, False, s.check, s.check[2])
-    return CONFLICT if -s.check[2, 0] < gap else FAILED
+    lower_bounds(rows.lanes, 1, rows.lp, rows.norm, s.members, s.y, False, s.check)
+    return CONFLICT if -s.check.bound[0] < gap else FAILED
 
 
 @inline
@@ -200,33 +204,13 @@ def exchange(edge: np.ndarray, alpha: np.ndarray, slot: int) -> None:
         edge[slot, i] *= reciprocal
     for k in range(d):
         if k != slot:
-            add(edge[k], -alpha[k], edge[slot])
+            add(edge[k], -alpha[k], edge[slot], d)
 
 
 @jit
 def multiply(a: np.ndarray, w: np.ndarray, out: np.ndarray) -> None:
-    """out_j = a_j·w, four terms to a pass."""
-    d, n = a.shape
-    for j in range(n):
-        out[j] = 0.0
-    for i in range(0, d - 3, 4):
-        p, q, r, t = w[i], w[i + 1], w[i + 2], w[i + 3]
-        for j in range(n):
-            out[j] += p * a[i, j] + q * a[i + 1, j] + r * a[i + 2, j] + t * a[i + 3, j]
-    for i in range(d - d % 4, d):
-        add(out, w[i], a[i])
-
-
-@inline
-def add(target: np.ndarray, factor: float, source: np.ndarray) -> None:
-    for k in range(len(target)):
-        target[k] += factor * source[k]
-
-
-@inline
-def copy(target: np.ndarray, source: np.ndarray) -> None:
-    for k in range(len(target)):
-        target[k] = source[k]
+    """out_j = a_j·w"""
+    combine(out, w, a, range(a.shape[0]), a.shape[1])
 
 
 @inline

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from deada.models.solving.counting import parting
-from deada.models.solving.counting.parting import Basis, Rows, Scratch, copy, length, part, reset
-from deada.models.solving.kernel.simplex import inline, jit
+from deada.models.solving.counting.parting import Basis, Rows, Scratch, length, part, reset
+from deada.models.solving.kernel.compiling import inline, jit
+from deada.models.solving.kernel.vectors import copy
 
 EXHAUSTED, FOUND, PAUSED, FAILED, _OPEN = range(5)
 
@@ -151,4 +152,4 @@ def _copy_basis(target: Basis, source: Basis) -> None:
     for k in range(len(source.w)):
         target.held[k], target.value[k] = source.held[k], source.value[k]
         target.w[k], target.v[k] = source.w[k], source.v[k]
-        copy(target.edge[k], source.edge[k])
+        copy(source.edge[k], target.edge[k])

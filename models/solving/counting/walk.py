@@ -6,7 +6,8 @@ Only arithmetic and square roots are used, in a fixed order, so every machine ro
 import numpy as np
 from numba import njit
 
-from deada.models.solving.counting.parting import add, copy, exchange, express, length, multiply
+from deada.models.solving.counting.parting import exchange, express, length, multiply
+from deada.models.solving.kernel.vectors import add, copy
 
 _allocating = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -28,8 +29,8 @@ def whiten(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             factor = -product
             if k == i:
                 factor = (1 / np.sqrt(product) if product > 1e-12 else 0.0) - 1
-            add(q[i], factor, q[k])
-            add(mix[i], factor, mix[k])
+            add(q[i], factor, q[k], n)
+            add(mix[i], factor, mix[k], d)
     return q, mix
 
 
@@ -106,18 +107,18 @@ def anneal(
         if row < 0:
             continue
         step = 1 / inverse[row]
-        copy(alpha, w)
-        add(alpha, step, edge[slot])
+        copy(w, alpha)
+        add(alpha, step, edge[slot], d)
         if length(alpha) > longest:
             continue
-        copy(w, alpha)
-        add(margin, step, rate)
+        copy(alpha, w)
+        add(margin, step, rate, n)
         express(a, row, edge, alpha)
         exchange(edge, alpha, slot)
         now = _cost(cost, margin)
         if now < least:
             least = now
-            copy(best, w)
+            copy(w, best)
     return best
 
 

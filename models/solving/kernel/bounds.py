@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deada.models.solving.kernel.simplex import LP, inline
+from deada.models.solving.kernel.compiling import inline
+from deada.models.solving.kernel.simplex import LP
+from deada.models.solving.kernel.vectors import combine
 
 _ROUND_OFF = 1e-9
 
@@ -12,9 +14,24 @@ _ROUND_OFF = 1e-9
 class Norm(NamedTuple):
     """The equation Σ_c coefficients[c] x_c = total, over the LP's first columns."""
 
-    row: int
     coefficients: np.ndarray
     total: float
+
+
+class Scratch(NamedTuple):
+    """Memory for `lower_bounds`, which leaves its answers in `bound`."""
+
+    bound: np.ndarray  # like the next two, one for each lane
+    reduced: np.ndarray
+    least: np.ndarray
+    y: np.ndarray  # by constraint
+    rows: np.ndarray  # those that have a multiplier
+
+
+def new_scratch(n_rows: int, n_columns: int, lanes: int = 1) -> Scratch:
+    bound, reduced, least = np.zeros((3, lanes))
+    y, rows = np.zeros(n_rows + n_columns), np.zeros(n_columns + 2, np.int64)
+    return Scratch(bound, reduced, least, y, rows)
 
 
 @inline
@@ -26,8 +43,7 @@ def lower_bounds(
     held: np.ndarray,
     y: np.ndarray,
     is_ray: bool,
-    scratch: np.ndarray,
-    out: np.ndarray,
+    s: Scratch,
     is_box: bool = False,
 ) -> None:
     """Lagrangian bounds from multipliers `y`, which are valid whatever data they came from.
@@ -45,37 +61,35 @@ def lower_bounds(
     """
     n_columns, n_rows = node.matrix.shape
     n_signs = len(norm.coefficients)
-    reduced, least = scratch[0], scratch[1]
+    out, reduced, least = s.bound, s.reduced, s.least
     for t in range(lanes):
         out[t], least[t] = 0.0, np.inf
-    count = 0
-    while held[count] >= 0:
-        row, multiplier = held[count], y[count]
-        if row < n_rows and row != norm.row and multiplier != 0:
-            for t in range(lanes):
-                out[t] += _least(multiplier, lps.lower[row, t], lps.upper[row, t])
-        count += 1
+    for c in range(n_signs):
+        s.y[n_rows + c] = 0.0
+    k = count = 0
+    while held[k] >= 0:
+        s.y[held[k]], s.rows[count] = y[k], held[k]
+        count += (held[k] < n_rows) & (y[k] != 0)
+        k += 1
+    for row in s.rows[:count]:
+        multiplier = s.y[row]
+        for t in range(lanes):
+            out[t] += _least(multiplier, lps.lower[row, t], lps.upper[row, t])
 
     spare = norm.total
     for c in range(n_columns):
         lower, upper = node.lower[n_rows + c], node.upper[n_rows + c]
         if c < n_signs and upper == 0:
             continue
+        combine(reduced, s.y, lps.matrix[c], s.rows[:count], lanes)
         for t in range(lanes):
-            reduced[t] = 0.0 if is_ray else lps.cost[c, t]
-        capped = 0.0  # the multiplier of the column's upper bound
-        for k in range(count):
-            row, multiplier = held[k], y[k]
-            if row < n_rows and row != norm.row:
-                for t in range(lanes):
-                    reduced[t] -= multiplier * lps.matrix[c, row, t]
-            elif row == n_rows + c:
-                capped += min(multiplier, 0.0)
+            reduced[t] = (0.0 if is_ray else lps.cost[c, t]) - reduced[t]
         if is_box and c < n_signs:
             _worst(reduced, lanes)
         elif is_box and _swing(reduced, lanes) > 0:
             out[0] = -np.inf  # its product with a limit is not affine
         if c < n_signs:
+            capped = min(s.y[n_rows + c], 0.0)  # the multiplier of the column's upper bound
             spare -= norm.coefficients[c] * lower
             per_unit = 1.0 / norm.coefficients[c]
             for t in range(lanes):

@@ -7,7 +7,8 @@ noise gives a batch that has one dimension for each variable.
 
 import numpy as np
 
-from deada.models.solving.kernel.simplex import add, jit
+from deada.models.solving.kernel.compiling import jit
+from deada.models.solving.kernel.vectors import add
 
 _MOST_DIMENSIONS = 24  # fewer than the lanes
 

@@ -7,7 +7,7 @@ round, and a round that stalls gives way to a fresh one.
 
 import numpy as np
 
-from deada.models.solving.kernel.simplex import inline, jit
+from deada.models.solving.kernel.compiling import inline, jit
 from deada.models.solving.kernel.tree import (
     MINUS,
     PLUS,
@@ -15,9 +15,9 @@ from deada.models.solving.kernel.tree import (
     Choices,
     Frontier,
     Work,
-    copy,
     search,
 )
+from deada.models.solving.kernel.vectors import copy
 
 _BOTH = PLUS | MINUS
 BEST, ROUND, TRIAL = range(3)  # the rows of `found`

@@ -136,10 +136,10 @@ def lay_out(program: Program, declared: Declared) -> Layout:
         dense_matrix[2 * i : 2 * i + 2, len(rows) + i] = hull[i] / floor[i, :2]
     dense_upper[len(rows) : len(rows) + m] = np.inf
 
-    norm = Norm(-1, np.empty(0), 0.0)
+    norm = Norm(np.empty(0), 0.0)
     if m:
         k = int(np.searchsorted(rows, declared.norm))
-        norm = Norm(k, dense_matrix[: 2 * m, k].copy(), float(dense_upper[k]))
+        norm = Norm(dense_matrix[: 2 * m, k].copy(), float(dense_upper[k]))
         is_equation = lower[declared.norm] == upper[declared.norm]
         if not is_equation or dense_matrix[2 * m :, k].any() or (norm.coefficients <= 0).any():
             raise Detour("the l1 normalisation was changed")

@@ -1,13 +1,17 @@
 """Re-solves on new data, from the nodes that a first search closed.
 
 Those nodes cover every pattern, and their multipliers bound them on any data. So a re-solve starts
-from that `Frontier`, and touches only the nodes that could still win.
+from that `Frontier`, and touches only the nodes that could still win. A node that is solved again
+gets new multipliers, which bound it far better on the next tables if those differ little, as
+Saltelli's AB_i differs from A in one column.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from deada.models.solving.kernel.bounds import lower_bounds
-from deada.models.solving.kernel.simplex import inline, jit
+from deada.models.solving.kernel.compiling import inline, jit
 from deada.models.solving.kernel.tree import (
     LANES,
     Best,
@@ -15,21 +19,37 @@ from deada.models.solving.kernel.tree import (
     Data,
     Frontier,
     Work,
-    copy,
     enter,
     search,
     threshold,
 )
+from deada.models.solving.kernel.vectors import copy
+
+
+class Screen(NamedTuple):
+    """What is known of each node's bounds. The tables are loaded into `batch`, LANES at a time."""
+
+    batch: Data
+    floor: np.ndarray  # holds for every table
+    bounds: np.ndarray  # one for each lane
+    group: np.ndarray  # the first table of the lanes that `bounds` is about
+    held: np.ndarray  # the latest basis
+    y: np.ndarray  # and its multipliers
+    tried: np.ndarray  # the group that those were last tried on; NEW or NEVER if none
+
+
+NEW, NEVER = -1, -2
 
 
 @jit
-def bound_box(
-    choices: Choices, frontier: Frontier, box: np.ndarray, batch: Data, w: Work, screen: np.ndarray
-) -> None:
-    """Bound each node over a whole box of Params, in the last column of `screen`."""
-    load(batch, box, 0, LANES)
-    for node in range(len(screen)):
-        _screen(choices, frontier, node, batch, w, screen, True)
+def bound_box(choices: Choices, frontier: Frontier, box: np.ndarray, s: Screen, w: Work) -> None:
+    """Set each node's floor to its bound over a whole box of Params."""
+    load(s.batch, box, 0, LANES)
+    for node in range(len(s.floor)):
+        enter(choices, frontier.pattern[node], w.lp)
+        held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
+        lower_bounds(s.batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch, True)
+        s.floor[node] = w.scratch.bound[LANES - 1]
 
 
 @jit
@@ -37,64 +57,63 @@ def resolve(
     choices: Choices,
     frontier: Frontier,
     params: np.ndarray,
-    batch: Data,
+    s: Screen,
     w: Work,
-    screen: np.ndarray,
-    floor: np.ndarray,
-    screened: np.ndarray,
-    starts: np.ndarray,
     best: Best,
     unrecorded: Frontier,
     budget: float,
 ) -> None:
-    """Solve for each row of `params`, the last winner's node first.
-
-    A node is skipped on its `floor` for the whole batch, or else on its `screen` for this row,
-    which is worked out for all lanes when first needed. `starts` holds each node's latest basis.
-    """
-    winner, loaded = 0, -1
+    """Solve for each row of `params`, the last winner's node first."""
+    winner, contenders = 0, len(s.floor) > 1
     for t in range(len(params)):
         load(w.data, params, t, 1)
-        first = t - t % LANES
+        if contenders and t % LANES == 0:
+            load(s.batch, params, t, LANES)
         left, favourite, to_beat = budget, winner, np.inf
-        for turn in range(-1, len(floor)):
+        for turn in range(-1, len(s.floor)):
             node = favourite if turn < 0 else turn
-            if turn >= 0:
-                if floor[node] >= to_beat or node == favourite:
-                    continue
-                if screened[node] != first:
-                    if loaded != first:
-                        load(batch, params, first, LANES)
-                    _screen(choices, frontier, node, batch, w, screen, False)
-                    loaded = screened[node] = first
-                if screen[node, t - first] >= to_beat:
-                    continue
+            if turn >= 0 and (
+                s.floor[node] >= to_beat
+                or node == favourite
+                or _loses(choices, frontier, node, t, to_beat, s, w)
+            ):
+                continue
             copy(frontier.pattern[node], w.stack[0])
-            copy(starts[node], w.vertex.held)
+            copy(s.held[node], w.vertex.held)
             left = search(choices, w, best, t, unrecorded, False, left)
             if left < 0:
                 break
-            copy(w.vertex.held, starts[node])
+            copy(w.vertex.held, s.held[node])
+            copy(w.vertex.y, s.y[node])
+            s.tried[node] = NEW
             if best.objective[t] < to_beat:
                 winner, to_beat = node, threshold(best.objective[t])
         best.proven[t] = left >= 0
 
 
 @inline
-def _screen(
-    choices: Choices,
-    frontier: Frontier,
-    node: int,
-    batch: Data,
-    w: Work,
-    screen: np.ndarray,
-    is_box: bool,
-) -> None:
-    enter(choices, frontier.pattern[node], w.lp)
-    held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
-    lower_bounds(
-        batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch, screen[node], is_box
-    )
+def _loses(
+    choices: Choices, frontier: Frontier, node: int, t: int, to_beat: float, s: Screen, w: Work
+) -> bool:
+    """Whether the node's first multipliers, or else its latest, rule it out for table t."""
+    lane, bounds = t % LANES, s.bounds[node]
+    group = t - lane
+    while s.group[node] != group or bounds[lane] < to_beat:
+        if s.group[node] != group:
+            held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
+            s.group[node] = group
+            for k in range(LANES):
+                bounds[k] = -np.inf
+        elif NEVER < s.tried[node] < group:
+            held, y, is_ray = s.held[node], s.y[node], False
+            s.tried[node] = group
+        else:
+            return False
+        enter(choices, frontier.pattern[node], w.lp)
+        lower_bounds(s.batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch)
+        for k in range(LANES):
+            bounds[k] = max(bounds[k], w.scratch.bound[k])
+    return True
 
 
 @inline
@@ -102,8 +121,7 @@ def load(data: Data, params: np.ndarray, first: int, lanes: int) -> None:
     """Fill the lanes from rows `first` onward of `params`, repeating the last row at the end."""
     for t in range(lanes):
         row = params[min(first + t, len(params) - 1)]
-        for k in range(len(data.slots)):
-            number = data.base[k]
-            for entry in range(data.starts[k], data.starts[k + 1]):
-                number += data.factors[entry] * row[data.sources[entry]]
-            data.numbers[data.slots[k], t] = number
+        for k in range(len(data.base)):
+            data.numbers[data.slots[k], t] = data.base[k] + data.factors[k] * row[data.sources[k]]
+        for k in range(len(data.base), len(data.slots)):
+            data.numbers[data.slots[k], t] += data.factors[k] * row[data.sources[k]]

@@ -7,9 +7,10 @@ from scipy import sparse
 
 from deada.models.errors import InfeasibleError
 from deada.models.solving.kernel import reuse, tree
+from deada.models.solving.kernel.bounds import new_scratch
 from deada.models.solving.kernel.box import enclose
 from deada.models.solving.kernel.descent import BEST, descend
-from deada.models.solving.kernel.layout import Declared, lay_out
+from deada.models.solving.kernel.layout import Declared, Layout, lay_out
 from deada.models.solving.kernel.simplex import LP, new_vertex
 from deada.models.solving.kernel.tree import LANES, Best, Data, Frontier, Work
 from deada.models.solving.outcome import SECONDS_PER_EFFORT, Answer, Detour, Limits, conclude
@@ -37,11 +38,21 @@ class Solutions(NamedTuple):
     duals: sparse.csr_array
 
 
+def _terms(layout: Layout) -> tuple[np.ndarray, ...]:
+    """The last four fields of `Data`."""
+    terms = layout.slope.tocoo()
+    is_later = np.diff(terms.row, prepend=-1) == 0
+    order = np.argsort(is_later, kind="stable")
+    slots, sources = terms.row[order].astype(np.uint32), terms.col[order].astype(np.uint32)
+    return layout.base[terms.row[~is_later]], slots, sources, terms.data[order]
+
+
 class Kernel:
     """Solves a program at its nominal Params, and then at any others. Threads may share it."""
 
     def __init__(self, program: Program, declared: Declared, limits: Limits) -> None:
         self.program, self.layout = program, lay_out(program, declared)
+        self.terms = _terms(self.layout)
         seconds = limits.time_limit or np.inf
         self.budget = _WORK_PER_EFFORT * min(limits.effort, seconds / SECONDS_PER_EFFORT)
 
@@ -96,22 +107,26 @@ class Kernel:
     def solve(self, params: np.ndarray) -> Solutions:
         """Solve for each row of `params`. No call depends on an earlier one."""
         params = np.require(params, float, ["C", "W"])
-        frontier, work, best = self.frontier, self._work(), self._best(len(params))
-        n_nodes = len(frontier.bound)
-        choices, batch = self.layout.choices, self._data(LANES) if n_nodes > 1 else work.data
-        screen, floor = np.empty((n_nodes, LANES)), np.full(n_nodes, -np.inf)
-        if n_nodes >= _WORTH_A_BOX and len(params) > 2 * LANES and len(box := enclose(params)):
-            reuse.bound_box(choices, frontier, box, batch, work, screen)
-            floor = screen[:, -1].copy()
-        reuse.resolve(
-            *(choices, frontier, params, batch, work, screen, floor, np.full(n_nodes, -1)),
-            *(frontier.held.copy(), best, self._frontier(0), self.budget),
+        choices, frontier, work = self.layout.choices, self.frontier, self._work()
+        count, best = len(frontier.bound), self._best(len(params))
+        screen = reuse.Screen(
+            batch=self._data(LANES) if count > 1 else work.data,
+            floor=np.full(count, -np.inf),
+            bounds=np.empty((count, LANES)),
+            group=np.full(count, -1),
+            held=frontier.held.copy(),
+            y=np.empty_like(frontier.y),
+            tried=np.full(count, reuse.NEVER),
         )
+        if count >= _WORTH_A_BOX and len(params) > 2 * LANES and len(box := enclose(params)):
+            reuse.bound_box(choices, frontier, box, screen, work)
+        reuse.resolve(choices, frontier, params, screen, work, best, self._frontier(0), self.budget)
         return self._solutions(best, params)
 
     def _solutions(self, best: Best, params: np.ndarray) -> Solutions:
         program, layout = self.program, self.layout
-        offset = program.base[-1] + (program.slope[-1:] @ params.T)[0]
+        moving = program.slope[-1:]
+        offset = program.base[-1] + (params[:, moving.indices] * moving.data).sum(axis=1)
         listed = np.logical_and.accumulate(best.held >= 0, axis=1)
         which, slot = np.nonzero(listed & (best.held < len(layout.rows)))
         row = best.held[which, slot]
@@ -129,18 +144,15 @@ class Kernel:
         sizes = [int(np.prod(layout.shape)), layout.shape[0], sum(layout.shape)]
         matrix, cost, lower, upper = np.split(numbers, np.cumsum(sizes))
         lps = LP(matrix.reshape(*layout.shape, lanes), cost, lower, upper)
-        slope = layout.slope
-        slots = np.flatnonzero(np.diff(slope.indptr))
-        starts = np.append(slope.indptr[slots], slope.nnz).astype(np.uint64)
-        sources = slope.indices.astype(np.uint64)
-        return Data(numbers, lps, slots, layout.base[slots], starts, sources, slope.data)
+        return Data(numbers, lps, *self.terms)
 
     def _work(self) -> Work:
         data, m = self._data(1), len(self.layout.owned)
         lp = LP(*(field[..., 0] for field in data.lps))
         vertex = new_vertex(*self.layout.shape[::-1])
         stack, (pattern, last) = np.zeros((2 * m + 1, m), np.int8), np.zeros((2, m), np.int8)
-        return Work(data, lp, vertex, stack, pattern, last, np.zeros((2, LANES)), np.zeros(1))
+        scratch = new_scratch(*self.layout.shape[::-1], LANES)
+        return Work(data, lp, vertex, stack, pattern, last, scratch)
 
     def _certificates(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Room for `count` patterns, lists of held constraints, and their multipliers."""

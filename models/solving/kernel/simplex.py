@@ -9,23 +9,17 @@ Any list of constraints serves as a start. One whose multiplier has the wrong si
 other limit, or at a made-up one, and is soon pivoted out.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from deada.models.solving.kernel.notice import announce_compiling
-
-announce_compiling()
-
-# No fast-math, so every machine rounds alike. Nothing here allocates, and without the reference
-# counting (`_nrt`) that allocation needs, a pivot takes half the time.
-jit = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inline = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+from deada.models.solving.kernel.compiling import inline, jit
+from deada.models.solving.kernel.vectors import add, combine, padded
 
 OPTIMAL, CUT_OFF, INFEASIBLE, FAILED = range(4)
 
 _PIVOT = 1e-9  # the smallest pivot
+_LAST_BITS = 2**30 - 1
 _DUAL = 1e-12  # a multiplier this small has either sign
 _NEAR, _FAR = 1.0, 1e12  # how far off the made-up limits start, and where "unbounded" begins
 
@@ -48,8 +42,8 @@ class Vertex(NamedTuple):
     held: np.ndarray
     y: np.ndarray
     x: np.ndarray
-    columns: np.ndarray  # those not fixed at 0; row c of `inverse` belongs to columns[c]
-    inverse: np.ndarray
+    columns: np.ndarray  # those not fixed at 0
+    inverse: np.ndarray  # by column and slot
     level: np.ndarray
     side: np.ndarray  # +1 at a lower limit, −1 at an upper, 0 at an equation
     alpha: np.ndarray  # the entering constraint as a mix of the held ones
@@ -58,10 +52,10 @@ class Vertex(NamedTuple):
 
 
 def new_vertex(n_rows: int, n_columns: int) -> Vertex:
-    size = n_columns + 2
-    held, columns, start = np.full((3, size), -1)
+    size = padded(n_columns + 2)
+    held, columns, start = np.full((3, n_columns + 2), -1)
     y, level, side, alpha = np.zeros((4, size))
-    activity, inverse = np.zeros(n_rows + n_columns), np.zeros((size, size))
+    activity, inverse = np.zeros(n_rows + n_columns), np.zeros((n_columns, size))
     return Vertex(held, y, activity[n_rows:], columns, inverse, level, side, alpha, activity, start)
 
 
@@ -123,9 +117,10 @@ def _restart(lp: LP, v: Vertex) -> int:
             n += 1
         v.x[c] = 0.0
     v.held[n] = -1
-    for c in range(n):
-        for k in range(n):
-            v.inverse[c, k] = c == k
+    for slot in range(n):
+        row = v.inverse[v.columns[slot]]
+        row[:] = 0.0
+        row[slot] = 1.0
 
     for i in range(listed):
         row = v.start[i]
@@ -144,10 +139,7 @@ def _restart(lp: LP, v: Vertex) -> int:
 @inline
 def _place(lp: LP, v: Vertex, n: int, reach: float) -> None:
     """Hold each constraint at the limit that its multiplier's sign calls for, and find x."""
-    for k in range(n):
-        v.y[k] = 0.0
-    for c in range(n):
-        add(v.y, lp.cost[v.columns[c]], v.inverse[c], n)
+    combine(v.y, lp.cost, v.inverse, v.columns[:n], padded(n))
     for k in range(n):
         lower, upper = lp.lower[v.held[k]], lp.upper[v.held[k]]
         side = 1.0 if v.y[k] > _DUAL or (v.y[k] >= -_DUAL and lower > -np.inf) else -1.0
@@ -155,11 +147,11 @@ def _place(lp: LP, v: Vertex, n: int, reach: float) -> None:
         if np.isinf(level):
             level = (0.0 if np.isinf(other) else other) - side * reach
         v.level[k], v.side[k] = level, 0.0 if lower == upper else side
-    for c in range(n):
+    for c in v.columns[:n]:
         total = 0.0
         for k in range(n):
             total += v.inverse[c, k] * v.level[k]
-        v.x[v.columns[c]] = total
+        v.x[c] = total
 
 
 @inline
@@ -182,34 +174,28 @@ def _objective(v: Vertex, n: int) -> float:
 @inline
 def _most_violated(lp: LP, v: Vertex, n: int, first: bool) -> int:
     """The constraint that x breaks most (or first), or −1."""
-    n_rows = lp.matrix.shape[1]
-    for r in range(n_rows):
-        v.activity[r] = 0.0
+    combine(v.activity, v.x, lp.matrix, v.columns[:n], lp.matrix.shape[1])
     size = 0.0
-    for c in range(n):
-        x = v.x[v.columns[c]]
-        size = max(size, abs(x))
-        add(v.activity, x, lp.matrix[v.columns[c]], n_rows)
-    worst, most = -1, 1e-10 + 1e-13 * size
+    for c in v.columns[:n]:
+        size = max(size, abs(v.x[c]))
+    # Positive floats sort as their bits do, and a maximum of integers runs in vector registers.
+    # So each key is a violation's bits, with the constraint in place of the last ones.
+    tolerance, most = 1e-10 + 1e-13 * size, 0
     for r in range(len(v.activity)):
         violation = max(lp.lower[r] - v.activity[r], v.activity[r] - lp.upper[r])
-        if violation > most:
-            worst, most = r, violation
-            if first:
-                break
-    return worst
+        bits: Any = 0 if first else np.float64(violation).view(np.int64)
+        most = max(most, (bits | _LAST_BITS) - r if violation > tolerance else 0)
+    return _LAST_BITS - (most & _LAST_BITS) if most else -1
 
 
 @inline
 def _express(lp: LP, v: Vertex, n: int, constraint: int) -> None:
     n_rows = lp.matrix.shape[1]
-    for k in range(n):
-        v.alpha[k] = 0.0
-    for c in range(n):
-        if constraint < n_rows:
-            add(v.alpha, lp.matrix[v.columns[c], constraint], v.inverse[c], n)
-        elif v.columns[c] == constraint - n_rows:
-            add(v.alpha, 1.0, v.inverse[c], n)
+    if constraint < n_rows:
+        combine(v.alpha, lp.matrix[:, constraint], v.inverse, v.columns[:n], padded(n))
+    else:
+        for k in range(padded(n)):
+            v.alpha[k] = v.inverse[constraint - n_rows, k]
 
 
 @inline
@@ -233,13 +219,13 @@ def _ratio_test(v: Vertex, n: int, side: float, first: bool) -> int:
 @inline
 def _exchange(lp: LP, v: Vertex, n: int, entering: int, slot: int, side: float) -> None:
     step = v.y[slot] / v.alpha[slot]
-    add(v.y, -step, v.alpha, n)
+    add(v.y, -step, v.alpha, padded(n))
     _update_inverse(v, n, slot)
     lower, upper = lp.lower[entering], lp.upper[entering]
     level = lower if side > 0 else upper
     move = level - v.activity[entering]
-    for c in range(n):
-        v.x[v.columns[c]] += move * v.inverse[c, slot]
+    for c in v.columns[:n]:
+        v.x[c] += move * v.inverse[c, slot]
     v.held[slot], v.y[slot], v.level[slot] = entering, step, level
     v.side[slot] = 0.0 if lower == upper else side
 
@@ -247,14 +233,7 @@ def _exchange(lp: LP, v: Vertex, n: int, entering: int, slot: int, side: float) 
 @inline
 def _update_inverse(v: Vertex, n: int, slot: int) -> None:
     reciprocal = 1.0 / v.alpha[slot]
-    for c in range(n):
+    for c in v.columns[:n]:
         ratio = v.inverse[c, slot] * reciprocal
-        if ratio != 0:
-            add(v.inverse[c], -ratio, v.alpha, n)
-            v.inverse[c, slot] = ratio
-
-
-@inline
-def add(target: np.ndarray, factor: float, source: np.ndarray, n: int) -> None:
-    for k in range(n):
-        target[k] += factor * source[k]
+        add(v.inverse[c], -ratio, v.alpha, padded(n))
+        v.inverse[c, slot] = ratio

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deada.models.solving.kernel.bounds import Norm, is_optimal, lower_bounds
+from deada.models.solving.kernel.bounds import Norm, Scratch, is_optimal, lower_bounds
+from deada.models.solving.kernel.compiling import inline, jit
 from deada.models.solving.kernel.simplex import (
     CUT_OFF,
     FAILED,
@@ -17,10 +18,9 @@ from deada.models.solving.kernel.simplex import (
     LP,
     OPTIMAL,
     Vertex,
-    inline,
-    jit,
     simplex,
 )
+from deada.models.solving.kernel.vectors import copy
 
 PLUS, MINUS, ZERO = 1, 2, 4
 LANES = 32  # sets of data bounded side by side
@@ -64,16 +64,16 @@ class Best(NamedTuple):
 
 
 class Data(NamedTuple):
-    """LPs side by side as views of `numbers`, whose row slots[k] is base[k] + (slope @ params)[k].
+    """LPs side by side as views of `numbers`, and the terms that Params add to those.
 
-    The slope is in compressed rows: `starts`, `sources`, `factors`.
+    Term k adds factors[k] × params[sources[k]] to numbers[slots[k]]. Each slot's first term comes
+    before any later one, and starts from base[k].
     """
 
     numbers: np.ndarray
     lps: LP
-    slots: np.ndarray
     base: np.ndarray
-    starts: np.ndarray
+    slots: np.ndarray
     sources: np.ndarray
     factors: np.ndarray
 
@@ -87,8 +87,7 @@ class Work(NamedTuple):
     stack: np.ndarray
     pattern: np.ndarray
     last: np.ndarray  # the leaf before
-    scratch: np.ndarray
-    bound: np.ndarray
+    scratch: Scratch
 
 
 @jit
@@ -162,8 +161,8 @@ def _solve(choices: Choices, w: Work, cutoff: float) -> tuple[int, float, int]:
         status, spent = simplex(w.lp, v, cutoff if attempt == 0 else np.inf)
         work += spent
         is_ray = status == INFEASIBLE
-        lower_bounds(w.data.lps, 1, w.lp, choices.norm, v.held, v.y, is_ray, w.scratch, w.bound)
-        bound = w.bound[0]
+        lower_bounds(w.data.lps, 1, w.lp, choices.norm, v.held, v.y, is_ray, w.scratch)
+        bound = w.scratch.bound[0]
         if status == OPTIMAL and is_optimal(w.lp, v.activity, _cost(w), bound):
             return OPTIMAL, bound, work
         if bound >= cutoff:
@@ -269,9 +268,3 @@ def _close(frontier: Frontier, pattern: np.ndarray, v: Vertex, is_ray: bool, bou
         copy(v.held, frontier.held[node])
         copy(v.y, frontier.y[node])
         frontier.is_ray[node], frontier.bound[node] = is_ray, bound
-
-
-@inline
-def copy(source: np.ndarray, target: np.ndarray) -> None:
-    for k in range(len(target)):
-        target[k] = source[k]

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deada.models.solving.kernel.bounds import Norm, is_optimal, lower_bounds
+from deada.models.solving.kernel.bounds import Norm, Scratch, is_optimal, lower_bounds, new_scratch
+from deada.models.solving.kernel.compiling import inline, jit
 from deada.models.solving.kernel.simplex import (
     CUT_OFF,
     FAILED,
     LP,
     OPTIMAL,
     Vertex,
-    inline,
-    jit,
     new_vertex,
     simplex,
 )
@@ -62,7 +61,7 @@ class _Work(NamedTuple):
     turn: np.ndarray  # the slot to give up next
     activity: np.ndarray
     norm: Norm
-    scratch: np.ndarray
+    scratch: Scratch
 
 
 def sift(template: Template, tables: np.ndarray, tasks: Tasks, cutoff: float) -> Optima:
@@ -76,7 +75,7 @@ def sift(template: Template, tables: np.ndarray, tasks: Tasks, cutoff: float) ->
         *(numbers, template.view(numbers), lp, LP(*(field[..., None] for field in lp))),
         new_vertex(size + n_own, n_columns),
         *(np.full(size, -1), np.full(n, -1), np.zeros(1, int), np.zeros(n)),
-        *(Norm(-1, np.empty(0), 0.0), np.zeros((3, 1))),
+        *(Norm(np.empty(0), 0.0), new_scratch(size + n_own, n_columns)),
     )
     x, duals = np.zeros((2, count, n_columns))
     optima = Optima(np.full(count, np.nan), x, np.full((count, n_columns), -1), duals)
@@ -200,8 +199,8 @@ def _take_in_broken(stamps: Stamps, table: int, skip: int, w: _Work) -> bool:
 def _record(status: int, cutoff: float, w: _Work, optima: Optima, t: int) -> float:
     """Keep an answer if the LP's own numbers bear it out. Returns its duality gap, or ∞."""
     v, (n_columns, n_rows), constant = w.vertex, w.lp.matrix.shape, w.numbers[-1]
-    lower_bounds(w.lane, 1, w.lp, w.norm, v.held, v.y, False, w.scratch, w.scratch[2])
-    bound, objective = w.scratch[2, 0], 0.0
+    lower_bounds(w.lane, 1, w.lp, w.norm, v.held, v.y, False, w.scratch)
+    bound, objective = w.scratch.bound[0], 0.0
     for c in range(n_columns):
         objective += w.lp.cost[c] * v.x[c]
     if status == CUT_OFF:
