@@ -1,6 +1,7 @@
 """How far the overlap, the labels and the zones can be trusted under noise."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,8 +10,9 @@ from sklearn.base import clone
 
 from deada.checks import as_table
 from deada.efficiency import Efficiency
+from deada.estimators.responses import response_of
 from deada.estimators.two_stage import DEADA
-from deada.models.errors import DataError, StoppedError
+from deada.models.errors import DataError, SolveError
 from deada.sensitivity import Noise, propagate
 from deada.sensitivity.display import Displayed
 
@@ -112,7 +114,7 @@ def uncertainty(
         labels = propagate(efficiency.response("efficient"), noise, **run).to_numpy()
         flips = flips.assign(efficient=y, label_flip=(labels != y.to_numpy()).mean(axis=0))
 
-    shuffled = _shuffled(estimator, X, y, shuffles, seed)
+    shuffled = _shuffled(estimator, X, y, shuffles, seed) if shuffles else []
     notes = []
     if len(shuffled) < shuffles:
         shuffled, notes = (
@@ -130,16 +132,13 @@ def uncertainty(
 
 def _shuffled(estimator: DEADA, X: Any, y: Any, count: int, seed: int) -> list[float]:
     """s* under random labels, up to the first that its share of the effort cannot prove."""
-    quick = clone(estimator).set_params(effort=estimator.effort * min(5 / max(count, 1), 1))
-    training, rng, values = quick._prepare(X, y), np.random.default_rng(seed), []
-    for _ in range(count):
-        label = training.label.copy()
-        label[training.rows] = rng.permutation(training.label[training.rows])
-        try:
-            outcome = quick._solve(quick._model(replace(training, label=label)))
-        except StoppedError:
-            break
-        if not outcome.optimal:
-            break
-        values.append(outcome.objective)
+    quick = clone(estimator).set_params(effort=estimator.effort * min(5 / count, 1))
+    rng, values = np.random.default_rng(seed), []
+    with suppress(SolveError):
+        training = quick._prepare(X, y)
+        response, rows = response_of(quick, training, "overlap"), training.rows
+        table = response.nominal.copy()
+        for _ in range(count):  # moving the rows under fixed labels needs no new model
+            table[rng.permutation(rows)] = response.nominal[rows]
+            values.append(response(table)[0])
     return values

@@ -12,7 +12,7 @@ from sklearn.base import clone
 
 import deada
 from deada import models
-from deada.models.solving.kernel import reuse, tree
+from deada.models.solving.kernel import reuse, tree, vectors
 
 
 def stage1(seed=0, kind="overlapping", **options):
@@ -69,6 +69,33 @@ def test_nodes_dropped_for_a_whole_batch_could_not_have_won(cov, constraints):
     assert batch.values == approx(
         np.concatenate([response(few) for few in np.split(tables, 10)]), abs=1e-9
     )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"n_variables": 3}, {"constraints": models.WeightRatio("a", "b", -2, 1)}],
+    ids=["plain", "selecting", "constrained"],
+)
+@pytest.mark.parametrize("kind", oracles.KINDS)
+def test_nodes_dropped_on_another_tables_multipliers_could_not_have_won(kind, options):
+    X, y, _ = oracles.random_table(kind, 2, n=40, m=6)
+    response, rng = deada.DEADA(**options).response(X, y), np.random.default_rng(0)
+    a, b = X.to_numpy() * rng.uniform(0.7, 1.3, (2, 12, 1, *X.shape))
+    tables = np.where(np.eye(7, 6, -1, bool)[:, None], b, a).reshape(-1, *X.shape)
+    batch = response.solve(tables)
+    assert batch.routes == {"kernel": 84}
+    assert batch.values == approx([response(table)[0] for table in tables], abs=1e-9)
+
+
+@pytest.mark.parametrize("n", [0, 1, 15, 16, 17, 32, 45])
+def test_vector_sums_round_as_plain_loops_do(n):
+    rng = np.random.default_rng(n)
+    rows, weights, picks = rng.normal(size=(6, 50)), rng.normal(size=6), np.array([4, 0, 3])
+    found, expected = np.full((2, 50), 7.0)
+    expected[:n] = sum(weights[p] * rows[p, :n] for p in picks) + 0.3 * rows[1, :n]
+    vectors.combine(found, weights, rows, picks, n)
+    vectors.add(found, 0.3, rows[1], n)
+    assert found.tolist() == expected.tolist()
 
 
 def test_resolves_in_a_long_batch_equal_fresh_solves():

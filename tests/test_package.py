@@ -1,4 +1,5 @@
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,28 @@ def test_the_wheel_holds_every_module_and_data_file(tmp_path):
     subprocess.run([sys.executable, "-m", "build", "-n", source], check=True, capture_output=True)
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected
+
+
+def test_a_read_only_install_compiles_once_and_again_after_an_upgrade(tmp_path):
+    shutil.copytree(ROOT / "deada", tmp_path / "deada", ignore=shutil.ignore_patterns("__py*"))
+    kernel = tmp_path / "deada/models/solving/kernel"
+    (kernel / "__pycache__").touch()  # not even root can write into a file
+    code = (
+        "import numpy as np; from deada.models.solving.kernel import vectors;"
+        "vectors.copy(np.ones(1), np.ones(1))"
+    )
+    env = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(tmp_path / "home"))
+    env.pop("NUMBA_CACHE_DIR", None)
+
+    def compiles():
+        command = [sys.executable, "-c", code]
+        run = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, check=True)
+        return b"compiling" in run.stderr
+
+    assert [compiles(), compiles()] == [True, False]
+    with open(kernel / "bounds.py", "a") as file:
+        file.write("# changed")
+    assert compiles()
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from deada.estimators.two_stage import DEADA
 
-SECONDS = 60.0  # of one core, for each kind of noise at an effort of 1
+SECONDS = 30.0  # of one core, for each kind of noise at an effort of 1
 _FEWEST = 32
 
 
@@ -13,8 +13,8 @@ def seconds_per_solve(fit: DEADA, draws: str) -> float:
     # Noise can make separable groups overlap, and then each sign pattern needs its LP.
     patterns = 2**m if fit.stage2_ is not None or (m <= 12 and draws == "independent") else m
     if draws == "shared":
-        return 6e-10 * patterns * m * m + 5e-8 * n * m
-    return 1e-9 * patterns * m * (n + m * m) / 2 + 2e-7 * n * m
+        return 1e-8 * patterns + 2.5e-8 * n * m
+    return 6e-9 * patterns * m * m + 1e-7 * n * m
 
 
 def affordable(fit: DEADA, draws: str, wanted: int, solves_each: int, effort: float) -> int:

@@ -4,18 +4,16 @@ Only arithmetic and square roots are used, in a fixed order, so every machine ro
 """
 
 import numpy as np
-from numba import njit
 
 from deada.models.solving.counting.parting import exchange, express, length, multiply
+from deada.models.solving.kernel.compiling import allocating
 from deada.models.solving.kernel.vectors import add, copy
-
-_allocating = njit(cache=True, nogil=True, error_model="numpy")
 
 _REACH = 6  # how many rows a step may cross
 _ON = 1e-6  # a row this near its limit is on it
 
 
-@_allocating
+@allocating
 def whiten(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Gram–Schmidt: q = mix @ a has orthonormal rows, or zero ones where `a` has dependent ones."""
     d, n = a.shape
@@ -34,7 +32,7 @@ def whiten(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return q, mix
 
 
-@_allocating
+@allocating
 def descend(
     q: np.ndarray, qt: np.ndarray, mix: np.ndarray, cost: np.ndarray, steps: int
 ) -> np.ndarray:
@@ -54,7 +52,7 @@ def descend(
     return slope
 
 
-@_allocating
+@allocating
 def anneal(
     a: np.ndarray,
     cost: np.ndarray,
@@ -122,7 +120,7 @@ def anneal(
     return best
 
 
-@_allocating
+@allocating
 def _nearest(
     inverse: np.ndarray,
     margin: np.ndarray,
@@ -151,7 +149,7 @@ def _nearest(
     return ahead, behind
 
 
-@_allocating
+@allocating
 def _cost(cost: np.ndarray, margin: np.ndarray) -> float:
     total = 0.0
     for j in range(len(cost)):

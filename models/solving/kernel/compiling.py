@@ -1,15 +1,33 @@
 """How the kernels are compiled, and a notice of it, since it would otherwise look like a hang."""
 
 import sys
+import zlib
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba import njit
 from numba.core import event
 
-# No fast-math, so every machine rounds alike. Nothing here allocates, and without the reference
-# counting (`_nrt`) that allocation needs, a pivot takes half the time.
-jit = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inline = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+_SOURCES = sorted(Path(__file__).parents[1].glob("*/*.py"))
+_EDITION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+
+
+def _compiler(**options: bool) -> Callable[[Any], Any]:
+    """No fast-math, so every machine rounds alike."""
+
+    def decorate(function: Any) -> Any:
+        # Numba caches by name, and would miss an upgrade to a callee in another file.
+        function.__qualname__ += f"_{_EDITION:x}"
+        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+
+    return decorate
+
+
+allocating = _compiler()
+# Without the reference counting (`_nrt`) that allocation needs, a pivot takes half the time.
+jit = _compiler(_nrt=False)
+inline = _compiler(_nrt=False, forceinline=True)
 
 
 class _Notice(event.Listener):
