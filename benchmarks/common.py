@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyomo.environ as pyo
 from threadpoolctl import threadpool_limits
 
 from deada import models
 from deada.models.solving.highs import Highs
-from deada.models.solving.outcome import Limits
+from deada.models.solving.outcome import Limits, Outcome
 from deada.models.solving.program import compile_model
 
 
@@ -33,21 +34,38 @@ def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[fl
     return time.perf_counter() - start, result
 
 
-def discriminant(X: pd.DataFrame, y: Any, goal: Any, normalization: Any) -> pyo.ConcreteModel:
+def two_clouds(n: int, m: int, distance: float, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Synthetic normal groups whose centres are `distance` apart. Odd seeds correlate the columns.
+
+    The values are about 100 ± 15, so that a COV of 5% is a third of a standard deviation.
+    """
+    rng = np.random.default_rng(seed)
+    y = rng.random(n) < 0.45
+    x = rng.normal(size=(n, m)) + y[:, None] * np.resize([distance, -distance], m) / m**0.5
+    if seed % 2:
+        x = 0.8 * x + 0.6 * rng.normal(size=(n, 1))
+    return pd.DataFrame(100 + 15 * x), y
+
+
+def discriminant(
+    X: pd.DataFrame, y: Any, goal: Any, normalization: Any, noisy: Any = None
+) -> pyo.ConcreteModel:
+    """The model of X, or of a `noisy` copy of its values under X's scaling."""
     model = pyo.ConcreteModel()
-    z = (X - X.mean()) / X.std(ddof=0)
+    z = (pd.DataFrame(X if noisy is None else noisy, *X.axes) - X.mean()) / X.std(ddof=0)
     model.rule = models.Discriminant(data=z, groups=y, goal=goal, normalization=normalization)
     model.objective = pyo.Objective(expr=model.rule.goal)
     return model
 
 
-def highs_on_arrays(model: pyo.ConcreteModel) -> tuple[float, float]:
-    """Seconds and objective of HiGHS with gap 0 and default tolerances. Building is not timed."""
+def highs_on_arrays(model: pyo.ConcreteModel, limit: float = np.inf) -> tuple[float, Outcome]:
+    """Seconds and outcome of HiGHS with gap 0 and default tolerances. Building is not timed."""
     program = compile_model(model).program
     solver = Highs(program, Limits())
     solver.highs.resetOptions()
-    for name, value in {"output_flag": False, "mip_rel_gap": 0.0, "mip_abs_gap": 0.0}.items():
+    options = {"output_flag": False, "mip_rel_gap": 0.0, "mip_abs_gap": 0.0, "time_limit": limit}
+    for name, value in options.items():
         solver.highs.setOptionValue(name, value)
     seconds, answer = timed(solver.solve, program.nominal)
-    assert answer.outcome.optimal
-    return seconds, answer.outcome.objective
+    assert answer.outcome.optimal or limit < np.inf
+    return seconds, answer.outcome

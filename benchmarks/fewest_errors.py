@@ -1,79 +1,77 @@
-"""The counting search beside HiGHS on the same MIP, both from a compiled model, on one core.
+"""Fewest errors beside HiGHS on the same MIP, on one core.
 
 Run `python benchmarks/fewest_errors.py` on an idle Linux machine, with DEADA_DATA set to include
-the published tables (docs/testing.md). HiGHS gets 20 s a case, to end within three minutes; where
-it stops unproven, the ratio is a lower limit. Neither side breaks ties.
+the published tables (docs/testing.md). HiGHS gets ready arrays and 60 s a case, so it takes about
+ten minutes. "s" is `models.solve` on the Pyomo model. "fit s" is the whole of `MinErrors.fit`,
+which also searches the ties for the widest margin, as HiGHS is not asked to.
 """
 
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import discriminant, one_core, timed
+from common import discriminant, one_core, timed, two_clouds
 
 import deada
 from deada import models
-from deada.models.solving.counting.route import solve_count
+from deada.datasets import INPUTS, OUTPUTS, branches
 from deada.models.solving.highs import Highs
 from deada.models.solving.outcome import Limits
 from deada.models.solving.program import compile_model
 
-SECONDS = 20.0
+SECONDS = 60.0
 PUBLISHED = "b3_business_cycles", "eba_banks_2023q3", "us_banks_2000_2007", "french_firms"
+CLOUDS = (150, 3, 2), (70, 6, 1.5), (120, 8, 3), (80, 12, 2), (200, 15, 3.5), (90, 20, 2.5)
+BEYOND_PROOF = 300, 1000, 2000
 
 
-def seeded(n: int, m: int, shift: float, seed: int) -> Any:
-    rng = np.random.default_rng(seed)
-    y = rng.random(n) < 0.45
-    X = pd.DataFrame(rng.normal(size=(n, m)) + y[:, None] * shift / m**0.5)
-    return discriminant(X, y, models.Misclassified(), models.L1Ball())
-
-
-def stage_2() -> Iterator[tuple[str, Any]]:
-    """The rows in each published table's overlap, standardised again."""
+def cases() -> Iterator[tuple[str, pd.DataFrame, Any, float]]:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import real
 
-    for name in PUBLISHED:
+    for name in PUBLISHED:  # stage 2: the rows in the overlap
         if (real.FOLDER / f"{name}.csv").exists():
             X, y = real.groups(name)
             inside = (deada.DEADA().fit(X, y).zone_ == "overlap").to_numpy()
-            model = discriminant(X[inside], y[inside], models.Misclassified(), models.L1Ball())
-            yield name, model
+            yield name, X[inside], y[inside], 1.0
+    for seed, shape in enumerate(CLOUDS, 200):
+        yield "normal groups", *two_clouds(*shape, seed), 1.0
+    for n in BEYOND_PROOF:
+        X = branches(n, n)
+        yield "branches", X, deada.dea(X, INPUTS, OUTPUTS).efficient, 0.5
 
 
-def measure(model: Any, effort: float) -> dict[str, Any]:
-    compiled = compile_model(model)
-    ours, answer = timed(solve_count, [model.rule.counting], compiled, Limits(effort))
-    highs = Highs(compiled.program, Limits(effort=1e6, time_limit=SECONDS))
-    theirs, other = timed(highs.solve, compiled.program.nominal)
-    found, rival = answer.outcome, other.outcome
+def measure(name: str, X: pd.DataFrame, y: Any, effort: float) -> dict[str, Any]:
+    model = discriminant(X, y, models.Misclassified(), models.L1Ball())
+    ours, found = timed(models.solve, model, effort=effort)
+    whole, fit = timed(deada.MinErrors(effort=effort).fit, X, y)
+    # Our tolerances for HiGHS: with its own, big M lets it count errors as right.
+    program = compile_model(model).program
+    theirs, other = timed(Highs(program, Limits(1e6, SECONDS)).solve, program.nominal)
+    rival = other.outcome
     assert found.bound <= rival.objective + 1e-6 and rival.bound <= found.objective + 1e-6
+    assert not found.optimal or (fit.predict(X) != y).sum() == round(found.objective)
     return {
-        "shape": "{} x {}".format(*model.rule.table.shape),
-        **{"errors": found.objective, "bound": found.bound, "s": ours},
+        **{"case": name, "shape": "{} x {}".format(*X.shape)},
+        **{"errors": found.objective, "bound": found.bound, "s": ours, "fit s": whole},
         **{"HiGHS errors": rival.objective, "HiGHS bound": rival.bound, "HiGHS s": theirs},
-        "ratio": theirs / ours if found.optimal else np.nan,
     }
 
 
 def main() -> None:
-    models.solve(seeded(30, 2, 1, 0))  # compile first
-    cases = dict(stage_2())
-    for seed, shape in enumerate([(60, 5, 1.5), (80, 10, 1.5), (100, 8, 2.2)], 11):
-        cases[f"seed {seed}"] = seeded(*shape, seed)
+    warnings.simplefilter("ignore", deada.DataWarning)
+    deada.MinErrors().fit(*two_clouds(30, 2, 1, 0))  # compile first
     with one_core():
-        rows = {name: measure(model, 1.0) for name, model in cases.items()}
-        for n in (300, 2000):  # beyond proof, in a tenth of HiGHS's time
-            rows[f"{n} rows"] = measure(seeded(n, 10, 1.5, n), SECONDS / 100)
-    table = pd.DataFrame(rows).T.infer_objects()
-    print(table.round(3).to_string())
-    print(f"HiGHS was limited to {SECONDS:.0f} s a case.")
-    both = table["ratio"][table["HiGHS errors"] == table["HiGHS bound"]]
-    print(f"Geometric mean where both proved the optimum: {np.exp(np.log(both).mean()):.0f}x")
+        table = pd.DataFrame([measure(*case) for case in cases()])
+    print(table.round(3).to_string(index=False))
+    proven = table[(table["HiGHS errors"] == table["HiGHS bound"]) & (table["HiGHS s"] >= 1)]
+    for column in ("s", "fit s"):
+        ratio = np.exp(np.log(proven["HiGHS s"] / proven[column]).mean())
+        print(f"HiGHS proved {len(proven)} in 1 to 60 s: {ratio:.0f}x '{column}', geometric mean")
 
 
 if __name__ == "__main__":

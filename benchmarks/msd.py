@@ -13,6 +13,6 @@ for seed in range(2):
     X = pd.DataFrame(np.random.default_rng(seed).normal(size=(10_000, 20)) + 0.3 * y[:, None])
     with one_core():
         ours, fit = timed(deada.LPDiscriminant("msd").fit, X, y)
-        highs, expected = highs_on_arrays(discriminant(X, y, models.MSD(), models.Gap()))
-    assert abs(fit.rule_.objective - expected) < 1e-6
+        highs, rival = highs_on_arrays(discriminant(X, y, models.MSD(), models.Gap()))
+    assert abs(fit.rule_.objective - rival.objective) < 1e-6
     print(f"seed {seed}: HiGHS {highs:.2f} s, deada {ours:.2f} s, {ours / highs:.2f} times as long")

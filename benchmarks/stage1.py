@@ -1,70 +1,106 @@
-"""Stage 1, its re-solves and the default study, against HiGHS on the same MIP.
+"""Stage 1 and its re-solves, against HiGHS (and Gurobi, if it is installed) on the same MIP.
 
-Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about five minutes.
+Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about eight minutes.
 """
 
-import subprocess
-import sys
-import tempfile
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from common import discriminant, highs_on_arrays, one_core, timed
+from common import discriminant, highs_on_arrays, one_core, timed, two_clouds
 
 import deada
 from deada import models, sensitivity
 from deada.datasets import INPUTS, OUTPUTS, branches
+from deada.models.solving.program import compile_model
 
-PEAK = """
-import deada
-from deada import sensitivity
-from deada.datasets import INPUTS, OUTPUTS, branches
-X = branches()
-sensitivity.sobol(deada.DEADA().response(X, deada.dea(X, INPUTS, OUTPUTS).efficient), n=5000)
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-"""
-
-
-def check_resolves(response: Any, X: pd.DataFrame, y: pd.Series, draws: str) -> None:
-    """The last of a batch of noisy tables must get HiGHS's answer."""
-    shape = 100, 1 if draws == "shared" else len(X), X.shape[1]
-    tables = X.to_numpy() * (1 + 0.05 * np.random.default_rng(0).uniform(-1.73, 1.73, shape))
-    expected = deada.DEADA(solver="highs").response(X, y)(tables[-1])
-    assert abs(response(tables)[-1] - expected[0]) < 1e-6
+SEEDS = range(20, 30)
+SHAPES = {
+    "separable": [(18, 10, 8), (500, 30, 10)],
+    "narrow": [(400, 4, 1.5)],
+    "tall": [(5000, 10, 1.5)],
+}
 
 
-def measure(seed: int) -> dict[str, float] | None:
-    X = branches(78, seed)
-    y = deada.dea(X, INPUTS, OUTPUTS).efficient
-    highs, expected = highs_on_arrays(discriminant(X, y, models.Overlap(), models.L1()))
-    first, overlap = timed(lambda: deada.DEADA().response(X, y)(X)[0])
-    assert abs(overlap - expected) < 1e-6
-    if overlap < 0.5e-4:
-        return None
+def gurobi_on_arrays(model: Any) -> tuple[float, float]:
+    """Seconds and objective on one thread with gap 0; NaN without a licence for this size."""
+    try:
+        import gurobipy
+    except ImportError:
+        return np.nan, np.nan
+    program = compile_model(model).program
+    entries, cost, lower, upper, _ = program.at(program.nominal)
+    n, matrix = program.n_rows, program.matrix(entries)
+    options = {"OutputFlag": 0, "Threads": 1, "MIPGap": 0, "MIPGapAbs": 0}
+    with gurobipy.Env(params=options) as env, gurobipy.Model(env=env) as mip:
+        x = mip.addMVar(len(cost), lower[n:], upper[n:], cost, np.where(program.integer, "I", "C"))
+        equal = lower[:n] == upper[:n]
+        mip.addMConstr(matrix[equal], x, "=", lower[:n][equal])
+        for sense, limit in ((">", lower[:n]), ("<", upper[:n])):
+            rows = np.isfinite(limit) & ~equal
+            mip.addMConstr(matrix[rows], x, sense, limit[rows])
+        try:
+            seconds, _ = timed(mip.optimize)
+        except gurobipy.GurobiError:
+            return np.nan, np.nan
+        assert mip.Status == gurobipy.GRB.OPTIMAL
+        return seconds, mip.ObjVal
 
-    row = {"HiGHS, ms": 1e3 * highs, "first solve, x": highs / first}
+
+def solvers(X: pd.DataFrame, y: Any, tables: np.ndarray, ours: np.ndarray) -> np.ndarray:
+    """The mean seconds of HiGHS and of Gurobi on these tables. Their optima must be `ours`."""
+    times = []
+    for table, objective in zip(tables, ours, strict=True):
+        model = discriminant(X, y, models.Overlap(), models.L1(), table)
+        (highs, outcome), (gurobi, other) = highs_on_arrays(model), gurobi_on_arrays(model)
+        assert np.nanmax(np.abs([outcome.objective - objective, other - objective])) < 1e-5
+        times.append((highs, gurobi))
+    return np.mean(times, axis=0)
+
+
+def measure(X: pd.DataFrame, y: Any) -> dict[str, float]:
+    build = partial(deada.DEADA().response, X, y)
+    first, overlap = timed(lambda: build()(X))
+    highs, gurobi = solvers(X, y, X.to_numpy()[None], overlap)
+    row = {"s*": overlap[0], "HiGHS ms": 1e3 * highs, "Gurobi ms": 1e3 * gurobi}
+    row |= {"first x H": highs / first, "first x G": gurobi / first}
+
+    is_small, rng = X.size < 20_000, np.random.default_rng(0)
     for draws, n in (("shared", 4096), ("independent", 1024)):
-        response, noise = deada.DEADA().response(X, y), sensitivity.Noise(draws=draws)
-        seconds, result = timed(sensitivity.sobol, response, noise, n=n, n_jobs=1)
+        noise = sensitivity.Noise(draws=draws)
+        options = {"n": n if is_small else n // 16, "n_jobs": 1}
+        seconds, result = timed(sensitivity.sobol, build(), noise, **options)
         assert set(result.routes) == {"kernel"}
-        check_resolves(response, X, y, draws)
-        row[f"{draws}, x"] = highs / (seconds / result.solves)
-    with tempfile.TemporaryDirectory() as folder:
-        seconds, _ = timed(lambda: deada.study(X, INPUTS, OUTPUTS, n_jobs=1).write(folder))
-    return row | {"study, HiGHS solves": seconds / highs}
+        shape = 100, 1 if draws == "shared" else len(X), X.shape[1]
+        tables = X.to_numpy() * (1 + 0.05 * 3**0.5 * rng.uniform(-1, 1, shape))
+        last = slice(-3 if is_small else -1, None)
+        each = seconds / result.solves
+        highs, gurobi = solvers(X, y, tables[last], build()(tables)[last]) / each
+        row |= {f"{draws} µs": 1e6 * each, f"{draws} x H": highs, f"{draws} x G": gurobi}
+    return row
+
+
+def labelled(seed: int) -> tuple[pd.DataFrame, pd.Series]:
+    X = branches(78, seed)
+    return X, deada.dea(X, INPUTS, OUTPUTS).efficient
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:  # compile and import everything first
-        deada.study(branches(), INPUTS, OUTPUTS, samples=64).write(folder)
+    response = deada.DEADA().response(*labelled(0))
+    sensitivity.sobol(response, sensitivity.Noise(draws="shared"))  # compile and import first
     with one_core():
-        rows = {seed: measure(seed) for seed in range(10)}
-    table = pd.DataFrame({seed: row for seed, row in rows.items() if row}).T
-    table.loc["median"] = table.median()
-    print(table.rename_axis("seed").round(1).to_string())
-    kibibytes = int(subprocess.check_output([sys.executable, "-c", PEAK]))
-    print(f"Peak memory at N = 5000, independent noise, all cores: {kibibytes * 1.024e-3:.0f} MB")
+        table = pd.DataFrame({f"seed {seed}": measure(*labelled(seed)) for seed in SEEDS}).T
+        table = table[table["s*"] > 0]
+        table = pd.concat([table, table.agg(["min", "median", "max"])])
+        for kind, shapes in SHAPES.items():
+            for n, m, distance in shapes:
+                for seed in (300, 301):
+                    row = measure(*two_clouds(n, m, distance, seed))
+                    assert (row["s*"] < 0) == (kind == "separable")
+                    table.loc[f"{kind} {n} x {m}, seed {seed}"] = row
+    print(table.round(1).drop(columns="s*").to_string())
+    print("x H and x G: how many times as long HiGHS and Gurobi take on such a table.")
 
 
 if __name__ == "__main__":

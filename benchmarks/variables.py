@@ -1,28 +1,41 @@
-"""Stage 1 with more variables: a proof at 16, and stopped searches at 30 and 60."""
+"""Stage 1 with more variables: proofs at 16, and stopped searches at 30 to 60.
 
-import numpy as np
+Run `python benchmarks/variables.py` on an idle Linux machine. It takes about six minutes.
+"""
+
+from typing import Any
+
 import pandas as pd
-from common import discriminant, highs_on_arrays, one_core, timed
+from common import discriminant, highs_on_arrays, one_core, timed, two_clouds
 
 from deada import models
 
-
-def overlapping(n: int, m: int) -> object:
-    y = np.arange(n) % 2
-    X = pd.DataFrame(np.random.default_rng(m).normal(size=(n, m)) + 0.2 * y[:, None])
-    return discriminant(X, y, models.Overlap(), models.L1())
+SECONDS = 60.0
+PROVEN = (70, 16), (120, 16), (400, 16)
+STOPPED = (150, 30, 0.3), (500, 30, 0.3), (300, 45, 0.3), (300, 60, 0.3), (800, 60, 1.0)
 
 
-models.solve(overlapping(200, 25), effort=1e-3)  # compile first
-with one_core():
-    ours, outcome = timed(models.solve, overlapping(100, 16))
-    highs, expected = highs_on_arrays(overlapping(100, 16))
-    assert outcome.optimal and abs(outcome.objective - expected) < 1e-6
-    print(f"100 x 16, proven: HiGHS {highs:.1f} s, {highs / ours:.0f} times as long as deada")
-    for n, m in ((200, 30), (400, 60)):
-        ours, outcome = timed(models.solve, overlapping(n, m), effort=0.15)
-        theirs = models.solve(overlapping(n, m), "highs", time_limit=10 * ours)
-        print(
-            f"{n} x {m}: s = {outcome.objective:.4f} (bound {outcome.bound:.4f}) in {ours:.1f} s; "
-            f"HiGHS {theirs.objective:.4f} (bound {theirs.bound:.4f}) in ten times that"
-        )
+def measure(n: int, m: int, effort: float, seed: int) -> dict[str, Any]:
+    model = discriminant(*two_clouds(n, m, 1.0, seed), models.Overlap(), models.L1())
+    ours, found = timed(models.solve, model, effort=effort)
+    theirs, rival = highs_on_arrays(model, SECONDS if found.optimal else 10 * ours)
+    assert found.bound <= rival.objective + 1e-6 and rival.bound <= found.objective + 1e-6
+    return {
+        **{"shape": f"{n} x {m}", "s*": found.objective, "bound": found.bound, "s": ours},
+        **{"HiGHS s*": rival.objective, "HiGHS bound": rival.bound, "HiGHS s": theirs},
+        "ratio": theirs / ours,
+    }
+
+
+def main() -> None:
+    warm = discriminant(*two_clouds(200, 25, 1.0, 0), models.Overlap(), models.L1())
+    models.solve(warm, effort=1e-3)  # compile first
+    cases = [*((n, m, 1.0) for n, m in PROVEN), *STOPPED]
+    with one_core():
+        rows = [measure(*case, seed) for seed, case in enumerate(cases, 100)]
+    print(pd.DataFrame(rows).round(4).to_string(index=False))
+    print(f"HiGHS had {SECONDS:.0f} s for a proof, and ten times as long as a stopped search.")
+
+
+if __name__ == "__main__":
+    main()
