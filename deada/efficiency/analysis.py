@@ -18,7 +18,7 @@ from deada.efficiency.result import Efficiency
 from deada.efficiency.validity import check_problem, check_size, marked
 from deada.models.dea.radial import ORIENTATIONS
 from deada.models.dea.technology import RETURNS
-from deada.models.errors import DataError, DataWarning, SolveError, check_choice
+from deada.models.errors import DataError, DataWarning, check_choice
 
 
 def dea(
@@ -101,17 +101,12 @@ def _analyse(programs: Programs) -> Efficiency:
     else:
         efficient = programs.undominated(units, z[frontier], routes)
 
-    if problem.model == "super":
-        loss, weights, shares = _without_themselves(programs, z, frontier, routes)
-    else:
-        loss, weights, shares = project(programs, units, z, frontier, routes)
+    loss, weights, shares = _project_all(programs, units, z, frontier, routes)
     if problem.model != "additive" or problem.constraints is not None:
         loss[np.abs(loss) <= ZERO] = 0
         efficient &= ~(loss > 0)
     if problem.reference is None and problem.model != "super":
-        if np.isnan(loss).any():
-            unit = list(problem.data.index)[np.isnan(loss).argmax()]
-            raise SolveError(f"Round-off, or `constraints`, left unit '{unit}' without a score.")
+        loss = np.maximum(loss, 0)  # a unit is among its own peers
         own = sparse.diags_array(efficient.astype(float), format="csr")
         shares = own + sparse.diags_array((~efficient).astype(float), format="csr") @ shares
 
@@ -138,17 +133,26 @@ def _analyse(programs: Programs) -> Efficiency:
     )
 
 
-def _without_themselves(
-    programs: Programs, z: np.ndarray, frontier: np.ndarray, routes: Counter[str]
+def _project_all(
+    programs: Programs, units: np.ndarray, z: np.ndarray, frontier: np.ndarray, routes: Counter[str]
 ) -> Projection:
-    """Leaving a unit out changes the frontier only if it is on it, and may then expose any unit."""
-    everyone = np.arange(len(z))
-    rest = np.setdiff1d(everyone, frontier)
-    inside = project(programs, z[rest], z, frontier, routes)
-    outside = project(programs, z[frontier], z, everyone, routes, skip=frontier)
-    order = np.argsort(np.r_[rest, frontier])
+    """The frontier serves as everyone's peers, with two exceptions that need all rows.
+
+    Super-efficiency takes a unit off the frontier, which may expose any other. And round-off can
+    leave a unit off the frontier that nothing on it quite reaches.
+    """
+    first, is_super = (
+        project(programs, units, z, frontier, routes),
+        programs.problem.model == "super",
+    )
+    again = np.union1d(np.flatnonzero(np.isnan(first.loss)), frontier if is_super else frontier[:0])
+    if programs.problem.reference is not None or not len(again):
+        return first
+    second = project(programs, z[again], z, np.arange(len(z)), routes, again if is_super else None)
+    order = np.arange(len(z))
+    order[again] = len(z) + np.arange(len(again))
     return Projection(
-        np.r_[inside.loss, outside.loss][order],
-        np.r_[inside.weights, outside.weights][order],
-        sparse.vstack([inside.shares, outside.shares], format="csr")[order],
+        np.r_[first.loss, second.loss][order],
+        np.r_[first.weights, second.weights][order],
+        sparse.vstack([first.shares, second.shares], format="csr")[order],
     )

@@ -10,6 +10,7 @@ import pandas as pd
 
 MODELS = "additive", "radial", "sbm", "super"
 WEIGHTINGS = "range", "mean", "std", "own", "none"
+CONSTANT = 1e-10  # a range below this share of a column's size is round-off
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,13 @@ class Problem:
 
     @cached_property
     def scale(self) -> np.ndarray:
-        """What divides each column: its range, unless that is next to nothing beside its size."""
+        """What divides each column: its range, or its size if it is constant up to round-off."""
         x = self.candidates.to_numpy()
         span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
-        # Where the level of a column drops out of the model, only round-off limits its range.
-        level_drops_out = self.rts == "vrs" and self.model == "additive"
-        usable = span > size * (1e-10 if level_drops_out else 1e-4)
-        return np.where(usable, span, np.where(size > 0, size, 1.0))
+        # Only under variable returns does a column's level drop out, however far above its range.
+        least = 0 if self.rts == "vrs" else size * 1e-4
+        varies = span > size * CONSTANT
+        return np.where(varies, np.maximum(span, least), np.where(size > 0, size, 1.0))
 
     def slack_weights(self, z: np.ndarray) -> np.ndarray:
         """The additive weight of each scaled slack of the units `z`; 0 in place of 1/0."""

@@ -1,5 +1,6 @@
 """What each DEA model cannot take, and how large a study may be."""
 
+import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -7,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from deada.checks import find_columns
-from deada.efficiency.problem import Problem
-from deada.models.errors import DataError
+from deada.efficiency.problem import CONSTANT, Problem
+from deada.models.errors import DataError, DataWarning
 
 MAX_VARIABLES = 100
 MAX_VALUES = 2_500_000  # units × variables
 MAX_UNITS_NAMED_SOLVER = 10_000
 
+_FLAT = 1e-5  # a range, as a share of its column's size
 _ANY_SIGN = "The additive model with rts='vrs' can."
 
 
@@ -53,6 +55,16 @@ def check_problem(problem: Problem) -> None:
     check_values(problem, problem.data.to_numpy()[None])
     if problem.reference is not None:
         check_values(problem, problem.reference.to_numpy()[None], scored=False)
+    if (problem.model, problem.rts) != ("additive", "vrs"):
+        x = problem.candidates.to_numpy()
+        span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
+        for name in problem.data.columns[(span > size * CONSTANT) & (span < size * _FLAT)]:
+            warnings.warn(
+                f"Column {name!r} varies by less than {_FLAT:.3%} of its size, so round-off can "
+                "decide scores and labels. Round it, or use the additive model with rts='vrs'.",
+                DataWarning,
+                stacklevel=3,
+            )
 
 
 def check_values(problem: Problem, tables: np.ndarray, scored: bool = True) -> None:

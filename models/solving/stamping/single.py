@@ -1,4 +1,4 @@
-"""One stamped LP at a time, by HiGHS on arrays or by a named solver on the Pyomo model."""
+"""One stamped LP at a time: by HiGHS or exactly on arrays, or by a named solver on the model."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,22 +8,41 @@ import pyomo.environ as pyo
 from pyomo.core.expr import replace_expressions
 from scipy import sparse
 
-from deada.models.errors import SolveError
+from deada.models.errors import InfeasibleError, SolveError
 from deada.models.rows import rows
 from deada.models.solving.highs import Highs
 from deada.models.solving.kernel.simplex import LP
 from deada.models.solving.named import solve_named
 from deada.models.solving.outcome import Answer, Limits, Outcome
 from deada.models.solving.program import Program
+from deada.models.solving.stamping.exact import solve_exactly
 
 
-def by_highs(lp: LP, constant: float) -> Answer:
+def solve_arrays(lp: LP, constant: float) -> Answer:
+    """By HiGHS, or where nearly parallel rows defeat it, in exact arithmetic."""
+    try:
+        return _by_highs(lp, constant)
+    except InfeasibleError:
+        raise
+    except SolveError:
+        return _by_integers(lp, constant)
+
+
+def _by_highs(lp: LP, constant: float) -> Answer:
     n_columns, n_rows = lp.matrix.shape
     row, column = np.nonzero(lp.matrix.T)
     base = np.r_[lp.matrix[column, row], lp.cost, lp.lower, lp.upper, constant]
     integer, slope, params = np.zeros(n_columns, bool), sparse.csr_array((len(base), 0)), base[:0]
     program = Program(row, column, n_rows, integer, 1, base, slope, params)
     return Highs(program, Limits()).solve(params)
+
+
+def _by_integers(lp: LP, constant: float) -> Answer:
+    normals, levels = _inequalities(lp)
+    finite, y = np.isfinite(levels), np.zeros(len(levels))
+    optimum, x, y[finite] = solve_exactly(normals[:, finite], levels[finite], lp.cost)
+    optimum += constant
+    return Answer(Outcome(optimum, optimum, True, "exact"), x, _row_duals(lp, y))
 
 
 class WrittenOut:
@@ -71,8 +90,7 @@ def _duals(lp: LP, x: np.ndarray, route: str) -> tuple[np.ndarray, float]:
     """
     from scipy.optimize import nnls
 
-    normals = np.hstack([lp.matrix, np.eye(len(x))])
-    normals, levels = np.hstack([normals, -normals]), np.r_[lp.lower, -lp.upper]
+    normals, levels = _inequalities(lp)
     room = (x @ normals - levels) / (np.abs(x) @ np.abs(normals) + 1e-3)
     for tolerance in 10.0 ** np.arange(-11, -4):
         tight = np.flatnonzero(room <= tolerance)
@@ -80,8 +98,19 @@ def _duals(lp: LP, x: np.ndarray, route: str) -> tuple[np.ndarray, float]:
             continue
         mix, residual = nnls(normals[:, tight], lp.cost)
         if residual <= 1e-11 * (1 + np.abs(lp.cost).max()):
-            duals = np.zeros(len(levels))
-            duals[tight] = mix
-            from_below, from_above = duals.reshape(2, -1)[:, : lp.matrix.shape[1]]
-            return from_below - from_above, float(mix @ levels[tight])
+            y = np.zeros(len(levels))
+            y[tight] = mix
+            return _row_duals(lp, y), float(mix @ levels[tight])
     raise SolveError(f"The answer of {route} is not optimal when checked. Try solver='auto'.")
+
+
+def _inequalities(lp: LP) -> tuple[np.ndarray, np.ndarray]:
+    """The lower limits of the rows and variables, and then the upper, as x @ normals ≥ levels."""
+    normals = np.hstack([lp.matrix, np.eye(len(lp.cost))])
+    return np.hstack([normals, -normals]), np.r_[lp.lower, -lp.upper]
+
+
+def _row_duals(lp: LP, y: np.ndarray) -> np.ndarray:
+    """Each row's dual, from the multipliers of the `_inequalities`."""
+    from_below, from_above = y.reshape(2, -1)[:, : lp.matrix.shape[1]]
+    return from_below - from_above

@@ -13,7 +13,7 @@ from deada.models.errors import SolveError
 from deada.models.solving.outcome import Answer
 from deada.models.solving.program import compile_model
 from deada.models.solving.stamping.sifting import Optima, Tasks, sift
-from deada.models.solving.stamping.single import WrittenOut, by_highs
+from deada.models.solving.stamping.single import WrittenOut, solve_arrays
 from deada.models.solving.stamping.template import Template, read_template
 
 _ROUND_OFF = 1e-11
@@ -114,7 +114,7 @@ class Stamper:
             for t in left[tasks.table[left] == table]:
                 params, skip = tasks.params[t], int(tasks.skip[t])
                 lp = template.whole(params, rows, skip)
-                answer = model.solve(self.solver, params, skip, *lp) if model else by_highs(*lp)
+                answer = model.solve(self.solver, params, skip, *lp) if model else solve_arrays(*lp)
                 _enter(answer, len(rows), optima, t)
                 routes[answer.outcome.route] += 1
         return routes
