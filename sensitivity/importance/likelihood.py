@@ -2,16 +2,18 @@
 
 Each logit starts from the one with a variable less. Only the likelihood is wanted, and it has a
 least upper bound even on separable classes, where the coefficients have no limit.
+What this method cannot resolve goes to the slower one in `outliers`.
 """
 
 import numpy as np
 
-from deada.models.errors import SolveError
-from deada.sensitivity.importance.inputs import standardize
+from deada.sensitivity.importance.inputs import is_constant
+from deada.sensitivity.importance.outliers import least_losses
 from deada.sensitivity.importance.sweep import indicators
 
 _TOLERANCE = 1e-11  # of McFadden's R²
 _LARGE = 10  # as a weight on a scaled column
+_OUTLYING = 1e4  # as a value in one
 _MAX_STEPS = 500
 
 
@@ -22,10 +24,11 @@ class Likelihood:
 
     def __init__(self, x: np.ndarray, group: np.ndarray) -> None:
         self.m, sizes = x.shape[1], np.bincount(group)
-        self.columns = np.vstack([*map(_spread_out, standardize(x).T), np.ones(len(x))])
-        self.y = indicators(group).T
+        self.columns = np.vstack([*map(_spread_out, x.T), np.ones(len(x))])
+        self.has_outliers = np.abs(self.columns).max() > _OUTLYING
+        self.group, self.y = group, indicators(group).T
         self.intercepts = np.log(sizes[1:] / sizes[0])[None, :, None]
-        self.null_loss = -sizes @ np.log(sizes / len(x))
+        self.null_loss = float(-sizes @ np.log(sizes / len(x)))
         self.is_small = self.m <= 10 or (self.m <= 15 and 2**self.m * self.y.size <= 2**23)
 
     def of_all_subsets(self) -> np.ndarray:
@@ -58,8 +61,10 @@ class Likelihood:
 
     def _minimize(self, z: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The least −log L of each logit. `weights` is improved in place."""
-        loss, p = self._loss(z, weights)
         active, small = np.arange(len(z)), _TOLERANCE * self.null_loss
+        if self.has_outliers:
+            return least_losses(z, self.group, small)
+        loss, p = self._loss(z, weights)
         # Rows predicted with certainty hide their curvature, so such a start would jam.
         if (afresh := (np.abs(weights).max(axis=(1, 2)) > _LARGE) & (loss > 10 * small)).any():
             weights[afresh] = 0
@@ -79,9 +84,7 @@ class Likelihood:
                 trying, step, gain = trying[again], step[again] / 2, gain[again] / 2
             if len(active) == 0:
                 return loss
-        raise SolveError(
-            "A logit did not converge: the classes are all but separable. Use model='lda'."
-        )
+        return least_losses(z, self.group, small)
 
     def _loss(self, z: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """−log L, and the probabilities of all classes but the first, whose score is 0."""
@@ -109,6 +112,8 @@ class Likelihood:
 
 def _spread_out(column: np.ndarray) -> np.ndarray:
     """Scaled by its typical distance from the median, so that no outlier bunches the rest."""
+    if is_constant(column):
+        return np.zeros(len(column))
     offsets = column - np.median(column)
-    distances = np.abs(offsets)[np.abs(offsets) > 1e-12]
-    return offsets / np.median(distances) if len(distances) else offsets
+    distances = np.abs(offsets)
+    return offsets / np.median(distances[distances > 4e-15 * np.abs(column)])
