@@ -1,6 +1,7 @@
 """Several goals as one: by weights, or by priority."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 import pyomo.environ as pyo
@@ -58,6 +59,10 @@ class Priority(_Combined):
 
     The block's `goal` is the first. `models.solve` goes on to its `lower_goals`.
     """
+
+    def __init__(self, *goals: Goal) -> None:
+        lists = (goal.goals if isinstance(goal, Priority) else [goal] for goal in goals)
+        super().__init__(*chain.from_iterable(lists))
 
     def build(self, b: pyo.Block) -> Any:
         first, *others = self._parts(b)

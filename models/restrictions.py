@@ -69,7 +69,12 @@ def _rescale(row: Any) -> None:
         row.set_value(tuple(None if part is None else part / largest for part in parts))
 
 
-def _weight(b: pyo.Block, name: Hashable, raw: bool) -> Any:
+def _weight(b: pyo.Block, name: Hashable, raw: bool = False) -> Any:
+    if b.weight.index_set() is not b.variables:
+        raise DataError(
+            f"Each group has its own weight for {name!r}, and only their differences count. Give "
+            "the groups an order, or constrain block.weight[group, name] in a function of your own."
+        )
     return (b.raw_weight if raw else b.weight)[name]
 
 
@@ -83,7 +88,7 @@ class WeightSigns:
     def __call__(self, b: pyo.Block) -> None:
         for sign, names in ((1, self.positive), (-1, self.negative)):
             listed = [names] if isinstance(names, str) else names
-            require(b, *(sign * b.weight[name] >= 0 for name in listed))
+            require(b, *(sign * _weight(b, name) >= 0 for name in listed))
 
 
 @dataclass(frozen=True)
@@ -142,8 +147,8 @@ class AtMost:
             if b.selection.ub > self.k:
                 b.selection.set_value(b.selection.body <= self.k)
             return
-        b.is_used = pyo.Var(b.variables, within=pyo.Binary)
+        b.is_used = pyo.Var(b.weight.index_set(), within=pyo.Binary)
         require(b, sum(b.is_used.values()) <= self.k)
         for key, weight in b.weight.items():
-            cap = self.limit * b.is_used[key[-1] if isinstance(key, tuple) else key]
+            cap = self.limit * b.is_used[key]
             require(b, weight <= cap, -cap <= weight)

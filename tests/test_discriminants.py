@@ -267,6 +267,40 @@ def test_ready_restrictions(data, make):
     assert (sparse.weights.abs() > 1e-9).sum() <= 2 and sparse.objective == approx(min(pairs))
 
 
+@pytest.mark.parametrize(
+    "restriction",
+    [models.WeightSigns(["a"]), models.WeightBounds("a", 0), models.WeightRatio("a", "b", 1)],
+)
+def test_a_restriction_on_one_weight_needs_groups_in_order(restriction):
+    X, y = pd.DataFrame({"a": [5, 4, 3, 2, 1, 0], "b": [0, 1, 0, 1, 0, 1]}), [0, 0, 1, 1, 2, 2]
+    with pytest.raises(deada.DataError, match=r"own weight for '[ab]'.*Give the groups an order"):
+        MinErrors(constraints=restriction).fit(X, y)
+    assert MinErrors(constraints=restriction, order=[2, 1, 0]).fit(X, y).rule_.objective == 0
+    assert MinErrors(constraints=restriction, order=[0, 1, 2]).fit(X, y).rule_.objective >= 3
+
+
+@dataclass(frozen=True)
+class Towards:
+    """A goal that wants one weight high (+1) or low (−1)."""
+
+    name: str
+    way: int
+
+    def build(self, b):
+        return -self.way * b.weight[self.name]
+
+
+def test_a_priority_within_a_priority_keeps_its_order(data):
+    m = pyo.ConcreteModel()
+    rest = models.Priority(Towards("b", 1), models.Weighted({Towards("b", -1): 5}))
+    convex = models.Convex(dict.fromkeys("abc", 1))
+    goal = models.Priority(Towards("a", -1), rest)
+    m.rule = models.Discriminant(data=data[0], groups=data[1], goal=goal, normalization=convex)
+    m.total = pyo.Objective(expr=m.rule.goal)
+    models.solve(m)
+    assert [weight.value for weight in m.rule.weight.values()] == approx([0, 1, 0], abs=1e-6)
+
+
 @dataclass(frozen=True)
 class WorstOfEach:
     """A user's goal: the sum of each group's largest deviation, G1's counted twice."""
