@@ -5,7 +5,7 @@ import pandas as pd
 import pyomo.environ as pyo
 import pytest
 import real
-from envelopment import SIGN, additive, expected_scores, radial, sbm
+from envelopment import SIGN, additive, envelop, expected_scores, radial, sbm
 from pytest import approx
 from scipy.optimize import linprog
 
@@ -160,6 +160,52 @@ def test_an_assurance_region_in_the_users_units(solver):
     assert result.efficient.sum() < deada.dea(x, X, Y, rts="crs").efficient.sum()
 
 
+def inputs_count_alike(block):
+    return block.raw_weight[0] == block.raw_weight[1]
+
+
+def slack_with_trades(unit, peers, rts):
+    """The envelopment form, in which input 0 can be traded for input 1."""
+    trades, weights = np.outer([1, -1, 0, 0, 0], [1, -1]), 1 / np.ptp(peers, axis=0)
+    return -envelop(np.r_[0, 0, -weights], trades, unit, peers, SIGN, rts)
+
+
+@pytest.mark.parametrize("options", EVERY_MODEL)
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_restrictions_that_compare_weights_give_every_model_the_same_labels(rts, options):
+    x = sample("tied", 1)
+    result = deada.dea(x, X, Y, rts=rts, constraints=inputs_count_alike, **options)
+    expected = [slack_with_trades(unit, x, rts) < 1e-9 for unit in x]
+    assert list(result.efficient) == list(result.response("efficient")(x)[0]) == expected
+
+
+@pytest.mark.parametrize("solver", ["auto", "highs"])
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_the_slack_phase_under_restrictions_leaves_no_target_dominated(rts, solver):
+    x = sample("tied", 1)
+    options = {"rts": rts, "constraints": inputs_count_alike, "solver": solver}
+    result = deada.dea(x, X, Y, model="radial", **options)
+    assert [slack_with_trades(target, x, rts) for target in result.targets.to_numpy()] == same(
+        [0] * 24
+    )
+    assert ((result.score == 1) & ~result.efficient & deada.dea(x, X, Y, rts=rts).efficient).any()
+
+
+@pytest.mark.parametrize(
+    ("restriction", "labels"),
+    [
+        (None, [False, True]),
+        (models.WeightBounds(2, upper=0), [True, True]),
+        (models.WeightBounds(2, upper=9), [True, True]),
+        (lambda b: b.unit[2] * b.weight[2] <= b.unit[3] * b.weight[3], [True, True]),
+    ],
+)
+def test_other_restrictions_have_no_slack_phase(restriction, labels):
+    x, both = np.array([[1, 3, 1, 1, 1], [3, 1, 1, 1, 2.0]]), [inputs_count_alike, restriction]
+    result = deada.dea(x, X, Y, model="radial", constraints=both)
+    assert list(result.score) == [1, 1] and list(result.efficient) == labels
+
+
 def test_constraints_that_fix_the_additive_weights_leave_one_efficient_unit():
     def restrict(block):
         block.equal = pyo.Constraint(block.variables, rule=lambda b, i: b.weight[i] == 1)
@@ -174,6 +220,7 @@ def test_constraints_that_fix_the_additive_weights_leave_one_efficient_unit():
     [
         (lambda b: b.weight[0] <= -1, deada.SolveError, "no weights satisfy"),
         (lambda b: b.weight[0] * b.weight[1] <= 1, deada.DataError, "must be linear"),
+        (lambda b: b.weight["staff"] <= 1, deada.DataError, "failed.*'staff'"),
     ],
 )
 def test_constraints_that_cannot_be_met_or_read(relation, error, message):

@@ -100,6 +100,7 @@ def _analyse(programs: Programs) -> Efficiency:
         efficient = np.isin(np.arange(len(z)), frontier)
     else:
         efficient = programs.undominated(units, z[frontier], routes)
+    efficient[efficient] = programs.leave_no_slack(units[efficient], z[frontier], routes)
 
     loss, weights, shares = _project_all(programs, units, z, frontier, routes)
     if problem.model != "additive" or problem.constraints is not None:

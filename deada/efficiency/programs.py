@@ -1,6 +1,7 @@
 """A problem's LPs: each Pyomo block is built on one unit, and stamped out for the rest."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -45,21 +46,41 @@ class Programs:
             self.block = models.Radial(**shared, **fixed, orientation=problem.orientation)
         self.stamper = _stamper(self.block, problem.solver, problem.constraints)
         self._slacks = _stamper(models.Additive(**shared, joins=True), problem.solver, None)
+        self._restricted = None
+        if problem.is_radial and problem.constraints is not None and _is_cone(self.stamper):
+            block = models.Additive(**shared, joins=True)
+            self._restricted = _stamper(block, problem.solver, problem.constraints)
 
     def slacks(
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
     ) -> Solved:
         """The largest plain sum of discretionary slacks, which is 0 beyond the frontier too."""
-        weights = np.broadcast_to(self.problem.discretionary, units.shape)
-        solved = self._slacks(np.hstack([units, weights]), peers, **options)
-        routes += solved.routes
-        return solved
+        return self._plain_sum(self._slacks, units, peers, routes, **options)
+
+    def restricted_slacks(
+        self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
+    ) -> Solved | None:
+        """The same under a radial model's `constraints`, or None where that has no meaning.
+
+        They must hold for any multiple of the weights, and let all of these be positive.
+        """
+        if self._restricted is not None:
+            with suppress(InfeasibleError):
+                return self._plain_sum(self._restricted, units, peers, routes, **options)
+        return None
 
     def undominated(
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
     ) -> np.ndarray:
         """Whether no mix of `peers` is as good in every column and better in one."""
         return self.slacks(units, peers, routes, cutoff=_CLEAR, **options).objective <= ZERO
+
+    def leave_no_slack(
+        self, units: np.ndarray, peers: np.ndarray, routes: Counter[str]
+    ) -> np.ndarray | bool:
+        """Whether `restricted_slacks` finds none."""
+        solved = self.restricted_slacks(units, peers, routes, cutoff=_CLEAR)
+        return solved is None or solved.objective <= ZERO
 
     def scores(
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
@@ -82,12 +103,28 @@ class Programs:
         routes += solved.routes
         return replace(solved, objective=solved.objective * size, x=solved.x * size[:, None])
 
+    def _plain_sum(
+        self,
+        stamper: Stamper,
+        units: np.ndarray,
+        peers: np.ndarray,
+        routes: Counter[str],
+        **options: Any,
+    ) -> Solved:
+        weights = np.broadcast_to(self.problem.discretionary, units.shape)
+        solved = stamper(np.hstack([units, weights]), peers, **options)
+        routes += solved.routes
+        return solved
+
 
 def _stamper(block: pyo.Block, solver: Any, constraints: Any) -> Stamper:
     model = pyo.ConcreteModel()
     model.dea = block
     model.objective = pyo.Objective(expr=block.goal)
-    impose(block, constraints)
+    try:
+        impose(block, constraints)
+    except KeyError as error:
+        raise DataError(f"`constraints` failed: {error.args[0]}.") from error
     params = [*block.unit.values(), *getattr(block, "slack_weight", {}).values()]
     try:
         return Stamper(model, block.frontier[0], list(block.z.values()), params, solver)
@@ -95,6 +132,16 @@ def _stamper(block: pyo.Block, solver: Any, constraints: Any) -> Stamper:
         raise DataError(
             f"`constraints` must be linear in the weights and in `block.unit`, but {detour}."
         ) from None
+
+
+def _is_cone(radial: Stamper) -> bool:
+    """Whether the user's constraints hold no Param, and no limit but 0."""
+    program = radial.compiled.program
+    numbers, moves = program.split(program.base), program.split(np.diff(program.slope.indptr) > 0)
+    limits = np.array([numbers.lower, numbers.upper])
+    others = (np.isfinite(limits) & (limits != 0)).any(axis=0) | moves.lower | moves.upper
+    others[program.row[moves.entries]] = True
+    return bool(others.sum() == 2)  # the block's own `frontier` and `normalization`
 
 
 def _balanced(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,7 @@ def project(
     if problem.model == "sbm":
         t = -programs.stamper.dual(solved, block.balance)
         shares = _times(1 / np.where(t > 0, t, 1), shares)
-    if problem.is_radial and problem.constraints is None:
+    if problem.is_radial:
         shares = _slack_phase(programs, units, rows, solved, shares, routes, skip)
     weights = programs.stamper.values(solved, [*block.weight.values(), block.intercept])
     return Projection(
@@ -62,13 +62,18 @@ def _slack_phase(
     """The peers that leave the largest sum of slacks at each unit's radial point."""
     feasible, sign = np.isfinite(radial.objective), programs.problem.sign
     point = radial_point(programs, units, np.where(feasible, radial.objective, 0))
-    # Round-off must not put the point beyond the mix that is known to reach it.
-    point = sign * np.maximum(sign * point, sign * (shares @ rows))
-    solved = programs.slacks(point, rows, routes, skip=skip, start=radial.basis)
-    better = solved.stamped_duals(len(rows))
-    before, after = (sign * (point - each @ rows) for each in (shares, better))
-    gains = feasible & ((after - before) @ programs.problem.discretionary > ZERO)
-    gains &= after.min(axis=1, initial=0) >= -ZERO
+    if programs.problem.constraints is None:
+        # Round-off must not put the point beyond the mix that is known to reach it.
+        point = sign * np.maximum(sign * point, sign * (shares @ rows))
+        solved = programs.slacks(point, rows, routes, skip=skip, start=radial.basis)
+        better = solved.stamped_duals(len(rows))
+        before, after = (sign * (point - each @ rows) for each in (shares, better))
+        gains = feasible & ((after - before) @ programs.problem.discretionary > ZERO)
+        gains &= after.min(axis=1, initial=0) >= -ZERO
+    elif traded := programs.restricted_slacks(point, rows, routes, skip=skip):
+        better, gains = traded.stamped_duals(len(rows)), feasible & (traded.objective > ZERO)
+    else:
+        return shares
     return _times(gains, better) + _times(~gains, shares)
 
 

@@ -98,5 +98,5 @@ class _Redrawn:
         start = np.tile(self.label_start, (len(z), 1))
         efficient = programs.undominated(units, peers, routes, start=start)
         if problem.constraints is not None:
-            efficient &= loss() <= ZERO
+            efficient &= (loss() <= ZERO) & programs.leave_no_slack(units, peers, routes)
         return efficient.astype(float)
