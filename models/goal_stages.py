@@ -46,10 +46,11 @@ class KeepClear:
     refuses: ClassVar = NEEDS_SCALE
 
     def build(self, b: pyo.Block) -> Any:
+        clear = set(self.clear)
         b.band_start = d = pyo.Var()
         b.in_band = pyo.Constraint(expr=pyo.inequality(0, b.cutoff - d, self.eta))
-        b.g1_clear = rows({j: b.score[j] >= d + self.eta for j in b.g1 if j in self.clear})
-        b.g2_clear = rows({j: b.score[j] <= d for j in b.g2 if j in self.clear})
-        b.exterior = pyo.Var([j for j in b.rows if j not in self.clear], bounds=(0, None))
+        b.g1_clear = rows({j: b.score[j] >= d + self.eta for j in b.g1 if j in clear})
+        b.g2_clear = rows({j: b.score[j] <= d for j in b.g2 if j in clear})
+        b.exterior = pyo.Var([j for j in b.rows if j not in clear], bounds=(0, None))
         b.placed = rows({j: b.margin[j] + e >= 0 for j, e in b.exterior.items()})
         return penalty(b, b.exterior)

@@ -59,16 +59,15 @@ def is_penalised(logit: LogisticRegression) -> bool:
 
 
 def _logit(z: np.ndarray, group: np.ndarray) -> tuple[LogisticRegression, list[str]]:
-    logit = plain_logit(solver="newton-cholesky", tol=1e-10, max_iter=200)
+    options = {"solver": "newton-cholesky", "tol": 1e-10, "max_iter": 200}
+    logit = plain_logit(**options)
     with warnings.catch_warnings():  # they come from separable classes, which are settled next
         warnings.simplefilter("ignore")
         logit.fit(z, group)
     if not is_separable(z, group, logit.predict_proba(z)):
         return logit, []
     remedy = "It is fitted with a ridge penalty (C = 1 on standardised columns)."
-    return LogisticRegression(solver="newton-cholesky", tol=1e-10, max_iter=200).fit(z, group), [
-        f"{SEPARABLE} {remedy}"
-    ]
+    return LogisticRegression(**options).fit(z, group), [f"{SEPARABLE} {remedy}"]
 
 
 def is_separable(z: np.ndarray, group: np.ndarray, fitted: np.ndarray) -> bool:

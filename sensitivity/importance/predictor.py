@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,13 @@ from sklearn.linear_model import LogisticRegression
 from deada.models.errors import DataError, check_choice
 
 _METHODS = {"probability": "predict_proba", "score": "decision_function", "prediction": "predict"}
+
+
+class LogOdds(NamedTuple):
+    """Linear log-odds: their value in each row, and their slope in each variable."""
+
+    values: np.ndarray
+    slopes: dict[Hashable, float]
 
 
 class Predictor:
@@ -62,19 +69,17 @@ class Predictor:
         check_choice("class", label, classes)
         return f"{output} of '{label}'", partial(self._of_class, output, classes, label)
 
-    def log_odds(self, target: str, label: Any, frame: Callable[[], pd.DataFrame]) -> Any:
-        """For a probability from a plain two-class logit or LDA: its log-odds, and their slopes."""
-        is_plain = type(self.model) in (LogisticRegression, LinearDiscriminantAnalysis)
-        if not (is_plain and target.startswith("probability") and len(self.model.classes_) == 2):
+    def log_odds(self, target: str, label: Any, table: pd.DataFrame) -> LogOdds | None:
+        """Those of a probability from a plain two-class logit or LDA, and otherwise None."""
+        model = self.model
+        is_plain = type(model) in (LogisticRegression, LinearDiscriminantAnalysis)
+        is_plain &= getattr(model, "multi_class", "") != "multinomial"  # which doubles the score
+        if not (is_plain and target.startswith("probability") and len(model.classes_) == 2):
             return None
-        table = frame()
-        sign = -1 if label is not None and label == self.model.classes_[0] else 1
-        names = (
-            getattr(self.model, "feature_names_in_", table.columns) if self.named else table.columns
-        )
-        return sign * self("score", table), dict(
-            zip(names, sign * self.model.coef_[0], strict=True)
-        )
+        sign = -1 if label is not None and label == model.classes_[0] else 1
+        names = getattr(model, "feature_names_in_", table.columns) if self.named else table.columns
+        slopes = dict(zip(names, sign * model.coef_[0], strict=True))
+        return LogOdds(sign * self("score", table), slopes)
 
     def _of_class(self, output: str, classes: list, label: Any, table: pd.DataFrame) -> np.ndarray:
         values, k = self(output, table), classes.index(label)
@@ -104,6 +109,7 @@ class Predictor:
         return self.model
 
     def shaped(self, table: pd.DataFrame) -> Any:
+        """The table as the model wants it: with its own names and order, or as an array."""
         if self.is_statsmodels:
             return self._exog(table)
         if (names := getattr(self.model, "feature_names_in_", None)) is not None:

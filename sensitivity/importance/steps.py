@@ -12,7 +12,7 @@ from deada.models.errors import DataError, check_choice
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.moves import Move, Workspace, read_move
-from deada.sensitivity.importance.predictor import Predictor
+from deada.sensitivity.importance.predictor import LogOdds, Predictor
 from deada.sensitivity.importance.text import describe
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def effects(
     name, f = predictor.target(output, label)
     space = Workspace(table)
     moves = {each: read_move(size, space.column(each)) for each, size in _wanted(step, space)}
-    changes = _changes(f, space, moves, predictor.log_odds(name, label, space.frame))
+    changes = _changes(f, space, moves, predictor.log_odds(name, label, space.frame()))
 
     notes = [f"Column {each!r} holds categories, and stays as it is." for each in space.others]
     notes += [
@@ -108,7 +108,9 @@ def _wanted(step: Any, space: Workspace) -> list[tuple[Hashable, Any]]:
     return wanted
 
 
-def _changes(f: Target, space: Workspace, moves: dict[Hashable, Move], log_odds: Any) -> np.ndarray:
+def _changes(
+    f: Target, space: Workspace, moves: dict[Hashable, Move], log_odds: LogOdds | None
+) -> np.ndarray:
     """One prediction for the table and one for each variable, whose column moves in place.
 
     Linear `log_odds` need no further prediction: a step adds its slope times its size.
