@@ -57,6 +57,21 @@ def test_range_weights_stay_frozen(solver):
     assert response.thread_safe == (solver == "auto")
 
 
+@pytest.mark.parametrize("noise", [0.02, 0.6])
+@pytest.mark.parametrize("rts", ["vrs", "crs", "ndrs"])
+def test_clearly_dominated_units_spare_lps_and_change_no_answer(rts, noise):
+    x = TABLE.to_numpy()[:, :5]
+    tables = x * np.random.default_rng(1).uniform(1 - noise, 1 + noise, (3, *x.shape))
+    result, weights = deada.dea(x, [0, 1, 2], [3, 4], rts=rts), 1 / (5 * np.ptp(x, axis=0))
+    expected = np.array([oracles.additive(t[:, :3], t[:, 3:], weights, rts) for t in tables])
+    labels = result.response("efficient").solve(tables)
+    assert np.array_equal(labels.values, expected < 1e-9)
+    assert labels.routes.total() < expected.size
+    assert result.response()(tables) == approx(expected, abs=1e-9)
+    worst = result.score.idxmax()
+    assert list(result.response("efficient", worst)(tables)) == list(expected[:, worst] < 1e-9)
+
+
 def test_chosen_units():
     result, tables = deada.dea(TABLE, INPUTS, OUTPUTS), draws(3)
     every, two, one = (result.response(units=units) for units in (None, ["B07", "B02"], "B07"))

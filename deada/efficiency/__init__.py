@@ -2,6 +2,7 @@
 
 `problem` checks the data and options, `programs` turns them into LPs, `frontier` finds the
 efficient units, `projection` scores against those, and `analysis` puts the `result` together.
+`redrawn` repeats that on noisy tables, where `witnesses` spare it many LPs.
 """
 
 from deada.efficiency.analysis import dea

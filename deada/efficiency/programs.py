@@ -17,7 +17,7 @@ from deada.models.solving.outcome import Detour
 from deada.models.solving.stamping.solver import Solved, Stamper
 
 ZERO = 1e-9  # on scaled columns
-_CLEAR = 1e-4  # a sum of slacks that round-off cannot explain, even in an unfinished solve
+CLEAR = 1e-4  # a sum of slacks that round-off cannot explain, even in an unfinished solve
 _WIDEST = 1e10  # ratio of two slack weights
 
 
@@ -73,13 +73,13 @@ class Programs:
         self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
     ) -> np.ndarray:
         """Whether no mix of `peers` is as good in every column and better in one."""
-        return self.slacks(units, peers, routes, cutoff=_CLEAR, **options).objective <= ZERO
+        return self.slacks(units, peers, routes, cutoff=CLEAR, **options).objective <= ZERO
 
     def leave_no_slack(
-        self, units: np.ndarray, peers: np.ndarray, routes: Counter[str]
+        self, units: np.ndarray, peers: np.ndarray, routes: Counter[str], **options: Any
     ) -> np.ndarray | bool:
         """Whether `restricted_slacks` finds none."""
-        solved = self.restricted_slacks(units, peers, routes, cutoff=_CLEAR)
+        solved = self.restricted_slacks(units, peers, routes, cutoff=CLEAR, **options)
         return solved is None or solved.objective <= ZERO
 
     def scores(

@@ -10,7 +10,9 @@ from deada.efficiency.frontier import find_frontier
 from deada.efficiency.problem import Problem
 from deada.efficiency.programs import ZERO, Programs
 from deada.efficiency.validity import check_values
+from deada.efficiency.witnesses import Witnesses
 from deada.models.errors import DataError, check_choice, unknown
+from deada.models.solving.stamping.solver import renumbered
 from deada.sensitivity.response import Evaluation, Response
 
 _CELLS_AT_ONCE = 200_000
@@ -54,24 +56,24 @@ def _positions(index: pd.Index, names: Any) -> np.ndarray:
 
 
 class _Redrawn:
-    """Solves each chosen unit's LP on each table, from its basis on the data themselves."""
+    """Solves each chosen unit's LP on each table, from its basis on the data themselves.
+
+    A unit that its witness still dominates needs no LP for its label, and is nobody's peer.
+    """
 
     def __init__(self, problem: Problem, chosen: np.ndarray, labels: bool, single: bool) -> None:
-        self.programs, self.chosen, self.labels, self.single = (
-            Programs(problem),
-            chosen,
-            labels,
-            single,
-        )
-        self.skip = chosen if problem.model == "super" else np.full(len(chosen), -1)
-        routes = Counter[str]()
-        z = problem.candidates.to_numpy() / problem.scale
-        self.frontier = None
-        if problem.reference is not None:
-            z = self.frontier = z[find_frontier(self.programs, z, routes)]
-        units = problem.data.to_numpy()[chosen] / problem.scale
-        self.label_start = self.programs.slacks(units, z, routes).basis
-        self.score_start = self.programs.scores(units, z, routes, skip=self.skip).basis
+        self.programs = programs = Programs(problem)
+        self.chosen, self.labels, self.single = chosen, labels, single
+        z, routes = problem.candidates.to_numpy() / problem.scale, Counter[str]()
+        # Super-efficiency takes a unit off the frontier, so any row may be its peer.
+        self.is_super = problem.model == "super"
+        self.skip = chosen if self.is_super else np.full(len(chosen), -1)
+        self.frontier = np.arange(len(z)) if self.is_super else find_frontier(programs, z, routes)
+        units, peers = problem.data.to_numpy()[chosen] / problem.scale, z[self.frontier]
+        self.reference = None if problem.reference is None else peers[None]
+        self.witnesses = Witnesses(programs, units, peers)
+        self.label_start = programs.slacks(units, peers, routes).basis
+        self.score_start = programs.scores(units, peers, routes, skip=self.skip).basis
 
     def __call__(self, tables: np.ndarray) -> Evaluation:
         problem, routes = self.programs.problem, Counter[str]()
@@ -86,17 +88,27 @@ class _Redrawn:
 
     def _solve(self, z: np.ndarray, routes: Counter[str]) -> np.ndarray:
         programs, problem = self.programs, self.programs.problem
-        units = z[:, self.chosen].reshape(-1, z.shape[2])
-        peers = z if self.frontier is None else self.frontier
+        units, peers, position = z[:, self.chosen], self.reference, np.arange(len(self.frontier))
+        dominated = self.witnesses.dominate(units, z[:, self.frontier] if peers is None else peers)
+        draw, unit = np.nonzero(~(dominated & self.labels))
+        table = None
+        if peers is None:
+            needed = np.ones(z.shape[1], bool)
+            needed[self.chosen] = self.is_super | ~dominated.all(axis=0)
+            peers, table = z[:, needed], draw
+            position = np.where(needed, needed.cumsum() - 1, -1)[self.frontier]
+        given = units[draw, unit], peers, routes
 
         def loss() -> np.ndarray:
-            skip, start = np.tile(self.skip, len(z)), np.tile(self.score_start, (len(z), 1))
-            return programs.scores(units, peers, routes, skip=skip, start=start).objective
+            start = renumbered(self.score_start, position)[unit]
+            return programs.scores(*given, table=table, skip=self.skip[unit], start=start).objective
 
         if not self.labels:
             return problem.score(loss())
-        start = np.tile(self.label_start, (len(z), 1))
-        efficient = programs.undominated(units, peers, routes, start=start)
+        start = renumbered(self.label_start, position)[unit]
+        efficient = programs.undominated(*given, table=table, start=start)
         if problem.constraints is not None:
-            efficient &= (loss() <= ZERO) & programs.leave_no_slack(units, peers, routes)
-        return efficient.astype(float)
+            efficient &= (loss() <= ZERO) & programs.leave_no_slack(*given, table=table)
+        labels = np.zeros(dominated.shape)
+        labels[draw, unit] = efficient
+        return labels.ravel()

@@ -23,8 +23,8 @@ from deada.models.solving.kernel.simplex import (
 from deada.models.solving.stamping.template import Affine, Stamps, Template
 
 _MOST_ROUNDS, _MOST_STARTS = 200, 4
-_DRIFT = 1e-12
-_WORKING = 8  # rows for each variable in the working set
+_DRIFT = 1e-12  # a duality gap that needs no fresh start
+_WORKING = 4  # rows for each variable in the working set
 
 
 class Tasks(NamedTuple):
@@ -49,10 +49,15 @@ class Optima(NamedTuple):
     duals: np.ndarray
 
 
+def unsolved(count: int, n_columns: int) -> Optima:
+    x, duals = np.zeros((2, count, n_columns))
+    return Optima(np.full(count, np.nan), x, np.full(x.shape, -1), duals)
+
+
 class _Work(NamedTuple):
     """One thread's memory. The rows of `lp` are the working set's slots, then the model's own."""
 
-    numbers: np.ndarray
+    numbers: np.ndarray  # of the model's own rows; the last is the objective's constant
     own: LP  # a view of `numbers`
     lp: LP
     lane: LP  # `lp` as `lower_bounds` wants it
@@ -60,8 +65,8 @@ class _Work(NamedTuple):
     member: np.ndarray  # the stamped row in each slot, or −1
     slot: np.ndarray  # of each stamped row, or −1
     turn: np.ndarray  # the slot to give up next
-    activity: np.ndarray
-    norm: Norm
+    activity: np.ndarray  # of every stamped row
+    norm: Norm  # none, but `lower_bounds` takes one
     scratch: np.ndarray
 
 
@@ -73,13 +78,19 @@ def sift(template: Template, tables: np.ndarray, tasks: Tasks, cutoff: float) ->
     lp = LP(np.zeros((n_columns, size + n_own)), np.zeros(n_columns), lower, upper)
     numbers = template.own.base.copy()
     work = _Work(
-        *(numbers, template.view(numbers), lp, LP(*(field[..., None] for field in lp))),
-        new_vertex(size + n_own, n_columns),
-        *(np.full(size, -1), np.full(n, -1), np.zeros(1, int), np.zeros(n)),
-        *(Norm(-1, np.empty(0), 0.0), np.zeros((3, 1))),
+        numbers=numbers,
+        own=template.view(numbers),
+        lp=lp,
+        lane=LP(*(field[..., None] for field in lp)),
+        vertex=new_vertex(size + n_own, n_columns),
+        member=np.where(np.arange(size) < n, np.arange(size), -1),
+        slot=np.full(n, -1),
+        turn=np.zeros(1, int),
+        activity=np.zeros(n),
+        norm=Norm(-1, np.empty(0), 0.0),
+        scratch=np.zeros((3, 1)),
     )
-    x, duals = np.zeros((2, count, n_columns))
-    optima = Optima(np.full(count, np.nan), x, np.full((count, n_columns), -1), duals)
+    optima = unsolved(count, n_columns)
     _solve_all(template.own, template.stamp(tables), tasks, cutoff, work, optima)
     return optima
 
@@ -90,9 +101,9 @@ def _solve_all(
 ) -> None:
     for t in range(len(tasks.table)):
         table, skip = tasks.table[t], tasks.skip[t]
-        if t == 0 or table != tasks.table[t - 1]:
+        if t == 0 or table != tasks.table[t - 1]:  # the same rows, with this table's numbers
             for slot in range(len(w.member)):
-                _seat(stamps, table, slot if slot < len(w.slot) else -1, slot, w)
+                _seat(stamps, table, w.member[slot], slot, w)
         if skip >= 0 and w.slot[skip] >= 0:
             _seat(stamps, table, -1, w.slot[skip], w)
         _write_own(own, tasks.params[t], w)
@@ -141,6 +152,7 @@ def _admit(stamps: Stamps, table: int, row: int, w: _Work) -> None:
 
 @inline
 def _write_own(own: Affine, params: np.ndarray, w: _Work) -> None:
+    """Put the cost, the model's own rows and the bounds for these Params into `w.lp`."""
     for e in range(len(own.slot)):
         w.numbers[own.slot[e]] = own.base[own.slot[e]]
     for e in range(len(own.slot)):

@@ -12,7 +12,7 @@ from scipy import sparse
 from deada.models.errors import SolveError
 from deada.models.solving.outcome import Answer
 from deada.models.solving.program import compile_model
-from deada.models.solving.stamping.sifting import Optima, Tasks, sift
+from deada.models.solving.stamping.sifting import Optima, Tasks, sift, unsolved
 from deada.models.solving.stamping.single import WrittenOut, solve_arrays
 from deada.models.solving.stamping.template import Template, read_template
 
@@ -56,19 +56,21 @@ class Stamper:
         params: np.ndarray,
         tables: np.ndarray,
         *,
+        table: np.ndarray | None = None,
         skip: np.ndarray | None = None,
         start: np.ndarray | None = None,
         cutoff: float = np.inf,
     ) -> Solved:
-        """Solve for each row of `params`, which are dealt in equal runs to a stack of `tables`.
+        """Solve for each row of `params`, on one table or a stack of `tables`.
 
-        For each LP, `skip` is a row of its table to leave out, and `start` a `basis` to begin at.
+        For each LP, `table` is its place in the stack, `skip` a row of that table to leave out, and
+        `start` a `basis` to begin at.
         An LP may stop at any proven lower bound of at least `cutoff`.
         """
         count, tables = len(params), tables.reshape(-1, *tables.shape[-2:])
         tasks = Tasks(
             np.require(params, float, ["C", "W"]),
-            np.arange(count) * len(tables) // max(count, 1),
+            np.zeros(count, int) if table is None else np.require(table, int, ["C", "W"]),
             np.full(count, -1) if skip is None else np.require(skip, int, ["C", "W"]),
             np.full((count, 0), -1) if start is None else np.require(start, int, ["C", "W"]),
         )
@@ -77,8 +79,7 @@ class Stamper:
             optima = sift(template, tables, tasks, cutoff)
         else:
             template, change = self.template, np.eye(self.template.shape[0])
-            x, duals = np.zeros((2, count, self.template.shape[0]))
-            optima = Optima(np.full(count, np.nan), x, np.full(x.shape, -1), duals)
+            optima = unsolved(count, template.shape[0])
         left = np.flatnonzero(np.isnan(optima.objective))
         routes = Counter(kernel=count - len(left))
         if len(left):
@@ -120,14 +121,19 @@ class Stamper:
         return routes
 
 
+def renumbered(basis: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """A `basis` for another table, in which row j stands at position[j], or with −1 nowhere."""
+    return np.where(basis >= 0, position[basis.clip(0)], basis)
+
+
 def _enter(answer: Answer, n_stamped: int, optima: Optima, t: int) -> None:
+    """Write one LP's answer into `optima`. Its basis is the rows with the largest duals."""
     if not answer.outcome.optimal:
         raise SolveError(f"A solve by {answer.outcome.route} stopped before its optimum.")
     n_columns = len(answer.x)
     rows = np.flatnonzero(answer.duals)
     rows = rows[np.argsort(-np.abs(answer.duals[rows]))[:n_columns]]
     optima.objective[t], optima.x[t] = answer.outcome.objective, answer.x
-    optima.basis[t, : len(rows)] = np.where(
-        rows < n_stamped, rows, n_stamped - rows - n_columns - 2
-    )
+    own = -2 - (n_columns + rows - n_stamped)
+    optima.basis[t, : len(rows)] = np.where(rows < n_stamped, rows, own)
     optima.duals[t, : len(rows)] = answer.duals[rows]
