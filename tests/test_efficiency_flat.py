@@ -76,6 +76,16 @@ def test_a_column_at_the_edge_of_round_off_is_named_and_every_unit_scored(rts):
         assert result.score.between(0, 1).all()
 
 
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("rts", ["vrs", "crs"])
+def test_a_column_that_varies_by_round_off_counts_as_constant(rts, model):
+    noisy, constant = (
+        deada.dea(flat(0, s, [0], 30), X, Y, model=model, rts=rts) for s in (1e-14, 0)
+    )
+    assert list(noisy.score) == approx(list(constant.score), abs=1e-9, nan_ok=True)
+    assert noisy.efficient.equals(constant.efficient)
+
+
 def test_the_exact_simplex_agrees_with_highs_on_tied_unbounded_and_infeasible_lps():
     rng, seen = np.random.default_rng(0), set()
     for _ in range(300):

@@ -142,11 +142,10 @@ def _project_all(
     Super-efficiency takes a unit off the frontier, which may expose any other. And round-off can
     leave a unit off the frontier that nothing on it quite reaches.
     """
-    first, is_super = (
-        project(programs, units, z, frontier, routes),
-        programs.problem.model == "super",
-    )
-    again = np.union1d(np.flatnonzero(np.isnan(first.loss)), frontier if is_super else frontier[:0])
+    first = project(programs, units, z, frontier, routes)
+    is_super, again = programs.problem.model == "super", np.flatnonzero(~(first.loss >= -ZERO))
+    if is_super:
+        again = np.union1d(again, frontier)
     if programs.problem.reference is not None or not len(again):
         return first
     second = project(programs, z[again], z, np.arange(len(z)), routes, again if is_super else None)

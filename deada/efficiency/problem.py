@@ -10,7 +10,6 @@ import pandas as pd
 
 MODELS = "additive", "radial", "sbm", "super"
 WEIGHTINGS = "range", "mean", "std", "own", "none"
-CONSTANT = 1e-10  # a range below this share of a column's size is round-off
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,21 @@ class Problem:
         return side & self.discretionary & self.is_radial
 
     @cached_property
+    def size(self) -> np.ndarray:
+        return np.abs(self.candidates.to_numpy()).max(axis=0)
+
+    @cached_property
+    def span(self) -> np.ndarray:
+        """Each column's range, or 0 if that is only round-off."""
+        span = np.ptp(self.candidates.to_numpy(), axis=0)
+        return np.where(span > 1e-10 * self.size, span, 0)
+
+    @cached_property
     def scale(self) -> np.ndarray:
-        """What divides each column: its range, or its size if it is constant up to round-off."""
-        x = self.candidates.to_numpy()
-        span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
+        """What divides each column: its range, or its size if it is constant."""
         # Only under variable returns does a column's level drop out, however far above its range.
-        least = 0 if self.rts == "vrs" else size * 1e-4
-        varies = span > size * CONSTANT
-        return np.where(varies, np.maximum(span, least), np.where(size > 0, size, 1.0))
+        varying = np.maximum(self.span, 0 if self.rts == "vrs" else 1e-4 * self.size)
+        return np.select([self.span > 0, self.size > 0], [varying, self.size], 1.0)
 
     def slack_weights(self, z: np.ndarray) -> np.ndarray:
         """The additive weight of each scaled slack of the units `z`; 0 in place of 1/0."""
@@ -71,8 +77,7 @@ class Problem:
 
     @cached_property
     def _divisor(self) -> np.ndarray:
-        x = self.candidates.to_numpy()
-        span = np.ptp(x, axis=0)
+        x, span = self.candidates.to_numpy(), self.span
         size = {
             "range": span * self.discretionary.sum(),
             "mean": np.abs(x).mean(axis=0),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deada.checks import find_columns
-from deada.efficiency.problem import CONSTANT, Problem
+from deada.efficiency.problem import Problem
 from deada.models.errors import DataError, DataWarning
 
 MAX_VARIABLES = 100
@@ -56,9 +56,8 @@ def check_problem(problem: Problem) -> None:
     if problem.reference is not None:
         check_values(problem, problem.reference.to_numpy()[None], scored=False)
     if (problem.model, problem.rts) != ("additive", "vrs"):
-        x = problem.candidates.to_numpy()
-        span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
-        for name in problem.data.columns[(span > size * CONSTANT) & (span < size * _FLAT)]:
+        flat = (problem.span > 0) & (problem.span < _FLAT * problem.size)
+        for name in problem.data.columns[flat]:
             warnings.warn(
                 f"Column {name!r} varies by less than {_FLAT:.3%} of its size, so round-off can "
                 "decide scores and labels. Round it, or use the additive model with rts='vrs'.",
