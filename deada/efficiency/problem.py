@@ -54,14 +54,21 @@ class Problem:
         return side & self.discretionary & self.is_radial
 
     @cached_property
+    def size(self) -> np.ndarray:
+        return np.abs(self.candidates.to_numpy()).max(axis=0)
+
+    @cached_property
+    def span(self) -> np.ndarray:
+        """Each column's range, or 0 if that is only round-off."""
+        span = np.ptp(self.candidates.to_numpy(), axis=0)
+        return np.where(span > 1e-10 * self.size, span, 0)
+
+    @cached_property
     def scale(self) -> np.ndarray:
-        """What divides each column: its range, unless that is next to nothing beside its size."""
-        x = self.candidates.to_numpy()
-        span, size = np.ptp(x, axis=0), np.abs(x).max(axis=0)
-        # Where the level of a column drops out of the model, only round-off limits its range.
-        level_drops_out = self.rts == "vrs" and self.model == "additive"
-        usable = span > size * (1e-10 if level_drops_out else 1e-4)
-        return np.where(usable, span, np.where(size > 0, size, 1.0))
+        """What divides each column: its range, or its size if it is constant."""
+        # Only under variable returns does a column's level drop out, however far above its range.
+        varying = np.maximum(self.span, 0 if self.rts == "vrs" else 1e-4 * self.size)
+        return np.select([self.span > 0, self.size > 0], [varying, self.size], 1.0)
 
     def slack_weights(self, z: np.ndarray) -> np.ndarray:
         """The additive weight of each scaled slack of the units `z`; 0 in place of 1/0."""
@@ -70,8 +77,7 @@ class Problem:
 
     @cached_property
     def _divisor(self) -> np.ndarray:
-        x = self.candidates.to_numpy()
-        span = np.ptp(x, axis=0)
+        x, span = self.candidates.to_numpy(), self.span
         size = {
             "range": span * self.discretionary.sum(),
             "mean": np.abs(x).mean(axis=0),

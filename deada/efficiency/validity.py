@@ -1,5 +1,6 @@
 """What each DEA model cannot take, and how large a study may be."""
 
+import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -8,12 +9,13 @@ import pandas as pd
 
 from deada.checks import find_columns
 from deada.efficiency.problem import Problem
-from deada.models.errors import DataError
+from deada.models.errors import DataError, DataWarning
 
 MAX_VARIABLES = 100
 MAX_VALUES = 2_500_000  # units × variables
 MAX_UNITS_NAMED_SOLVER = 10_000
 
+_FLAT = 1e-5  # a range, as a share of its column's size
 _ANY_SIGN = "The additive model with rts='vrs' can."
 
 
@@ -53,6 +55,15 @@ def check_problem(problem: Problem) -> None:
     check_values(problem, problem.data.to_numpy()[None])
     if problem.reference is not None:
         check_values(problem, problem.reference.to_numpy()[None], scored=False)
+    if (problem.model, problem.rts) != ("additive", "vrs"):
+        flat = (problem.span > 0) & (problem.span < _FLAT * problem.size)
+        for name in problem.data.columns[flat]:
+            warnings.warn(
+                f"Column {name!r} varies by less than {_FLAT:.3%} of its size, so round-off can "
+                "decide scores and labels. Round it, or use the additive model with rts='vrs'.",
+                DataWarning,
+                stacklevel=3,
+            )
 
 
 def check_values(problem: Problem, tables: np.ndarray, scored: bool = True) -> None:
