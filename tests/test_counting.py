@@ -198,3 +198,13 @@ def test_cases_that_highs_cannot_prove(name, errors):
     rule = DEADA().fit(*real.groups(name)).stage2_
     assert (rule.route, rule.objective, rule.optimal) == ("counting", errors, True)
     assert rule.settled
+
+
+def test_a_limit_on_fractional_costs_is_met_exactly():
+    model = model_of(np.arange(10.0)[:, None], [0, 0, 1, 0, 1, 0, 1, 0, 1, 1], costs=(0.1, 0.1))
+    model.limit = pyo.Constraint(expr=model.b.goal <= 0.3)  # three errors, though 0.3 / 0.1 < 3
+    model.objective.expr = -model.b.room
+    model.b.room.unfix()
+    model.b.room.setlb(0)
+    outcome = models.solve(model)
+    assert (outcome.route, outcome.objective) == ("counting", approx(-0.5, abs=1e-4))

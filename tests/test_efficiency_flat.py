@@ -62,18 +62,16 @@ def test_scores_and_labels_equal_exact_ones(seed, share, columns, model, rts, mo
 
 @pytest.mark.parametrize("model", MODELS)
 def test_variable_returns_give_every_model_the_labels_of_the_spread_out_table(model):
-    x = flat(0, 1e-8, [2, 3], 40)
+    x = flat(0, 1e-8 if model == "additive" else 2e-5, [2, 3], 40)
     wide = (x - x.min(axis=0)) / np.ptp(x, axis=0)
     expected = [envelopment.additive(unit, wide, "vrs", np.ones(5)) < 1e-9 for unit in wide]
     assert list(deada.dea(x, X, Y, model=model).efficient) == expected
 
 
-@pytest.mark.parametrize("rts", ["crs", "nirs", "ndrs"])
-def test_a_column_at_the_edge_of_round_off_is_named_and_every_unit_scored(rts):
-    for seed in range(4):
-        with pytest.warns(deada.DataWarning, match="Column [03] varies by less than 0.001%"):
-            result = deada.dea(flat(seed, 1e-8, [0, 3], 30), X, Y, model="sbm", rts=rts)
-        assert result.score.between(0, 1).all()
+@pytest.mark.parametrize(("model", "rts"), [("additive", "crs"), ("radial", "vrs")])
+def test_a_column_at_the_edge_of_round_off_is_refused_by_name(model, rts):
+    with pytest.raises(deada.DataError, match=r"Column 3 varies by less than 0\.001%"):
+        deada.dea(flat(0, 1e-8, [3], 30), X, Y, model=model, rts=rts)
 
 
 @pytest.mark.parametrize("model", MODELS)

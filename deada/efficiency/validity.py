@@ -1,6 +1,5 @@
 """What each DEA model cannot take, and how large a study may be."""
 
-import warnings
 from collections.abc import Hashable
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from deada.checks import find_columns
 from deada.efficiency.problem import Problem
-from deada.models.errors import DataError, DataWarning
+from deada.models.errors import DataError
 
 MAX_VARIABLES = 100
 MAX_VALUES = 2_500_000  # units × variables
@@ -57,12 +56,11 @@ def check_problem(problem: Problem) -> None:
         check_values(problem, problem.reference.to_numpy()[None], scored=False)
     if (problem.model, problem.rts) != ("additive", "vrs"):
         flat = (problem.span > 0) & (problem.span < _FLAT * problem.size)
-        for name in problem.data.columns[flat]:
-            warnings.warn(
-                f"Column {name!r} varies by less than {_FLAT:.3%} of its size, so round-off can "
-                "decide scores and labels. Round it, or use the additive model with rts='vrs'.",
-                DataWarning,
-                stacklevel=3,
+        if flat.any():
+            raise DataError(
+                f"Column {problem.data.columns[flat.argmax()]!r} varies by less than {_FLAT:.3%} "
+                "of its size, so round-off would decide the scores. Round it, or use the additive "
+                "model with rts='vrs'."
             )
 
 

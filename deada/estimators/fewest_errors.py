@@ -238,13 +238,15 @@ def two_groups(
     return training.solved(b, outcome, epsilon)
 
 
-def _relaxed(owner: Classifier, training: Training, epsilon: float) -> _Check | None:
+def _relaxed(owner: Classifier, training: Training, epsilon: float) -> _Check:
     """The count with no sign binaries or constraints, by the search that needs no big M."""
     model = replace(training, constraints=[]).model(models.Misclassified(epsilon), models.L1Ball())
     try:
         outcome = models.solve(model, effort=owner.effort, time_limit=owner.time_limit)
     except SolveError:
-        return None
+        return _Check(Outcome(math.inf, 0.0, False, "none"), training.group == 1)
+    if outcome.route != "counting":
+        outcome = replace(outcome, bound=0.0)
     return _Check(outcome, np.array([wrong.value < 0.5 for wrong in model.rule.wrong.values()]))
 
 

@@ -33,6 +33,7 @@ class Rows(NamedTuple):
     lp: LP
     lanes: LP  # `lp` with a last axis of length 1
     norm: Norm
+    round_off: float  # the most by which that check can err
 
 
 class Basis(NamedTuple):
@@ -63,7 +64,8 @@ def new_rows(a: np.ndarray, cost: np.ndarray) -> Rows:
     upper = np.r_[np.full(n, np.inf), 1, np.ones(2 * m), np.inf, np.inf]
     lp = LP(matrix, np.r_[np.zeros(2 * m + 1), -1], lower, upper)
     lanes = LP(*(part[..., None].copy() for part in lp))
-    return Rows(a, cost, lp, lanes, Norm(np.ones(2 * m), 1.0))
+    round_off = 2 * (m + 4) * np.finfo(float).eps * np.abs(a).max()
+    return Rows(a, cost, lp, lanes, Norm(np.ones(2 * m), 1.0), round_off)
 
 
 def new_basis(d: int) -> Basis:
@@ -119,7 +121,7 @@ def _entering(a: np.ndarray, urgency: np.ndarray, b: Basis, margin: np.ndarray, 
     """The most urgent (or first) violated row, else a v_i that should leave its bound, else −1."""
     d, n = a.shape
     multiply(a, b.w, margin)
-    tolerance = 1e-10 + 1e-11 * length(b.w)
+    tolerance = slack(b.w)
     entering, most = -1, 0.0
     for j in range(n):
         violation = (1 - tolerance - margin[j]) * urgency[j]
@@ -175,7 +177,7 @@ def _conflict(rows: Rows, gap: float, b: Basis, s: Scratch, ray: int) -> int:
         s.y[k] /= high if rows.a[d - 1, s.members[k]] < 0 else low
     s.work[0] += 30 * d * count + 8 * n
     lower_bounds(rows.lanes, 1, rows.lp, rows.norm, s.members, s.y, False, s.check)
-    return CONFLICT if -s.check.bound[0] < gap else FAILED
+    return CONFLICT if rows.round_off - s.check.bound[0] < gap else FAILED
 
 
 @inline
@@ -211,6 +213,12 @@ def exchange(edge: np.ndarray, alpha: np.ndarray, slot: int) -> None:
 def multiply(a: np.ndarray, w: np.ndarray, out: np.ndarray) -> None:
     """out_j = a_j·w"""
     combine(out, w, a, range(a.shape[0]), a.shape[1])
+
+
+@inline
+def slack(w: np.ndarray) -> float:
+    """By how much a right row may miss a_j·w = 1. Each later count allows one more of these."""
+    return 1e-10 + 1e-11 * length(w)
 
 
 @inline

@@ -25,7 +25,8 @@ def solve_count(counts: list[Count], compiled: Compiled, limits: Limits) -> Answ
         rule, least = search.fewest(gap)
         short = (rule.cost - least) * unit
     else:
-        rule, proven = search.widest(problem.allowed / unit, gap + 2 * problem.least_room)
+        allowed = problem.allowed / unit * (1 + 1e-12)  # sums of fractional costs round
+        rule, proven = search.widest(allowed, gap + 2 * problem.least_room)
         short = 0.0 if proven else math.inf
 
     x = _columns(problem, rule, program.n_columns)

@@ -42,8 +42,8 @@ class Search:
         self.noise = -self.random.gumbel(size=4096).round(3)
         q, mix = walk.whiten(self.rows.a)
         self.whitened = q, np.ascontiguousarray(q.T), mix
-        cheaper = high if math.fsum(cost[high]) >= math.fsum(cost[~high]) else ~high
-        self.best = Rule(np.zeros(m), cheaper, math.fsum(cost[~cheaper]), math.inf)
+        dearer = high if math.fsum(cost[high]) >= math.fsum(cost[~high]) else ~high
+        self.best = Rule(np.zeros(m), dearer, math.fsum(cost[~dearer]), math.inf)
 
     def fewest(self, gap: float) -> tuple[Rule, float]:
         """The best rule found with this gap, and a cost that no rule can beat."""
@@ -84,7 +84,7 @@ class Search:
 
     def _share_of_proof(self) -> float:
         """The tree's work for each unit of the walk's: little, where it has no hope of ending."""
-        m = len(self.best.weights)
+        m = len(self.best.weights)  # each path of the tree drops some rows and keeps about m
         return 4.0 if math.comb(m + int((~self.best.right).sum()), m) < 10**12 else 0.1
 
     def _raise_bound(self, gap: float, bound: float) -> float:
@@ -143,7 +143,7 @@ class Search:
     def _recount(self, w: np.ndarray, tolerance: float = 0.0) -> Rule:
         margin, length = self.scratch.margin, math.fsum(abs(w[:-1]))
         parting.multiply(self.rows.a, w, margin)
-        right = margin >= 1 - 3e-10 - 3e-11 * length - tolerance
+        right = margin >= 1 - 3 * parting.slack(w) - tolerance
         cost = math.fsum(self.rows.cost[~right])
         sides = [margin[right & side].min(initial=math.inf) for side in (self.high, ~self.high)]
         if math.inf in sides or length == 0:

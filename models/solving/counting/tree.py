@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deada.models.solving.counting import parting
-from deada.models.solving.counting.parting import Basis, Rows, Scratch, length, part, reset
+from deada.models.solving.counting.parting import Basis, Rows, Scratch, part, reset
 from deada.models.solving.kernel.compiling import inline, jit
 from deada.models.solving.kernel.vectors import copy
 
@@ -122,7 +122,7 @@ def _pack(
 
 @inline
 def _cost(rows: Rows, b: Basis, s: Scratch) -> float:
-    total, right = 0.0, 1 - 2e-10 - 2e-11 * length(b.w)
+    total, right = 0.0, 1 - 2 * parting.slack(b.w)
     for j in range(len(rows.cost)):
         total += rows.cost[j] if s.margin[j] < right else 0.0
     return total

@@ -89,6 +89,7 @@ def anneal(
             inverse[j] = rate[j] / slack if abs(slack) > _ON and abs(rate[j]) > tiny else 0.0
         ahead, behind = _nearest(inverse, margin, rate, cost, tiny, near, who)
 
+        # A linear congruential generator picks where to read `noise`.
         drawn = (drawn * 1103515245 + 12345 + slot) % 2147483648
         draw = drawn // 256 % (len(noise) - 2 * _REACH)
         row, score = -1, heat[k] * noise[draw]
