@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows
+from deada.sensitivity.style import BLUE, GREY, INK, ORANGE, canvas, label_rows, sheet
 
 _MOST_BARS, _MOST_LINES, _MOST_PANELS = 25, 5, 12
 _LINES = BLUE, ORANGE, "#2a8c6a", "#8a4f9e", INK
@@ -17,8 +17,7 @@ def plot_indices(tables: dict[Hashable, pd.DataFrame]) -> Figure:
     """For each output, first-order and total indices with their intervals, the largest first."""
     shown = list(tables.items())[:_MOST_PANELS]
     bars = min(len(shown[0][1]), _MOST_BARS)
-    with canvas(0.3 + len(shown) * (0.7 + 0.32 * bars)) as (figure, first):
-        first.remove()
+    with sheet(0.3 + len(shown) * (0.7 + 0.32 * bars)) as figure:
         panels = figure.subplots(len(shown), squeeze=False)[:, 0]
         for axes, (output, table) in zip(panels, shown, strict=True):
             top = table.sort_values("ST", ascending=False, kind="stable").head(bars)

@@ -39,10 +39,16 @@ class _Figure(Figure):
 
 
 @contextmanager
-def canvas(height: float) -> Iterator[tuple[Figure, Axes]]:
-    """A figure in the house style. It leaves pyplot and the user's settings alone."""
+def sheet(height: float) -> Iterator[Figure]:
+    """An empty figure in the house style. It leaves pyplot and the user's settings alone."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = _Figure(figsize=(7.5, height), layout="constrained")
+        yield _Figure(figsize=(7.5, height), layout="constrained")
+
+
+@contextmanager
+def canvas(height: float) -> Iterator[tuple[Figure, Axes]]:
+    """A `sheet` with one pair of axes."""
+    with sheet(height) as figure:
         yield figure, figure.subplots()
 
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from deada.report.figures import figures, render
+from deada.report.figures import figure_files
 from deada.report.folder import REPEAT, REPORT, RESULTS, WORKBOOK, digest, write_files
 from deada.report.formats import to_csv
 from deada.report.page import page
@@ -21,15 +21,12 @@ def write_study(study: Findings, folder: Path) -> Path:
     if isinstance(study, Panel):
         for k, (period, each) in enumerate(study.periods.items(), 1):
             parts[f"{k}-{re.sub(r'[^A-Za-z0-9]+', '_', period)[:30]}-"] = each
-    files: dict[str, bytes] = {}
-    drawn: dict[Findings, dict[str, bytes]] = {}
-    for prefix, part in parts.items():
-        drawn[part] = {}
-        for name, figure in figures(part).items():
-            svg, files[f"figures/{prefix}{name}.pdf"] = (
-                render(figure, kind, prefix + name) for kind in ("svg", "pdf")
-            )
-            drawn[part][name] = files[f"figures/{prefix}{name}.svg"] = svg
+    drawn = {part: figure_files(part, ["svg", "pdf"], prefix) for prefix, part in parts.items()}
+    files = {
+        f"figures/{prefix}{name}": content
+        for prefix, part in parts.items()
+        for name, content in drawn[part].items()
+    }
     found = tables(study)
     for name, table in found.items():
         # The byte-order mark makes Excel read names in any script.

@@ -1,14 +1,15 @@
 """The report: one HTML file that needs nothing else."""
 
 import re
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from deada.report.figures import figures, render
+from deada.report.figures import figure_files
 from deada.report.findings import all_notes, findings
 from deada.report.formats import cell_text, numeric_columns, rows_of
 from deada.report.tables import tables
@@ -18,16 +19,28 @@ _MOST_ROWS, _MOST_ROWS_OF_A_PERIOD = 120, 15
 
 
 def page(study: Findings, drawn: dict[Findings, dict[str, bytes]] | None = None) -> str:
-    """`drawn` holds any figures that are already SVG."""
+    """`drawn` holds any `figure_files` that are already made."""
 
     def svgs(part: Findings) -> dict[str, Markup]:
-        found = (drawn or {}).get(part)
-        if found is None:
-            found = {
-                name: render(each, "svg", part.title + name) for name, each in figures(part).items()
-            }
-        return {name: Markup(svg[svg.index(b"<svg") :].decode()) for name, svg in found.items()}
+        files = drawn[part] if drawn else figure_files(part, ["svg"], part.title)
+        return {
+            name.removesuffix(".svg"): Markup(content[content.index(b"<svg") :].decode())
+            for name, content in files.items()
+            if name.endswith(".svg")
+        }
 
+    is_panel = isinstance(study, Panel)
+    return _template().render(
+        study=study,
+        is_panel=is_panel,
+        notes=all_notes(study),
+        most=_MOST_ROWS_OF_A_PERIOD if is_panel else _MOST_ROWS,
+        svgs=svgs,
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("deada.report", ""),
         autoescape=True,
@@ -37,14 +50,8 @@ def page(study: Findings, drawn: dict[Findings, dict[str, bytes]] | None = None)
         finalize=_in_reading_order,
     )
     environment.filters |= {"text": cell_text, "rows": rows_of, "numeric": numeric_columns}
-    environment.globals |= {"findings": findings, "svgs": svgs, "shown": _shown}
-    is_panel = isinstance(study, Panel)
-    return environment.get_template("report.html").render(
-        study=study,
-        is_panel=is_panel,
-        notes=all_notes(study),
-        most=_MOST_ROWS_OF_A_PERIOD if is_panel else _MOST_ROWS,
-    )
+    environment.globals |= {"findings": findings, "shown": _shown}
+    return environment.get_template("report.html")
 
 
 def _in_reading_order(value: Any) -> Any:
