@@ -1,7 +1,9 @@
 """Local sensitivity: derivatives and elasticities at the data as they are."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _STEP, _LONGER = 1e-6, 1e5  # as a share of each value, and how much longer a second step is
+_PARTS = 8  # into which a set of values is cut, if moving them changes the output
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -54,59 +57,99 @@ def local(response: Response) -> Any:
 
     Returns a `LocalResult`, or `Several` of them.
     """
-    x, factor_of = response.nominal.ravel(), response.factor_of.ravel()
-    y = response(response.nominal).reshape(-1)
-    typical = np.bincount(factor_of, np.abs(x)) / np.bincount(factor_of)
-    step = _STEP * np.where(x != 0, np.abs(x), np.where(typical > 0, typical, 1)[factor_of])
-    noise = 1e-11 * (np.abs(y) + 1e-2)  # what a solve's round-off can add to a difference
-
-    def changes(moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The output's gain for a move up, and its loss for a move down."""
-        up, down = (
-            response((x + sign * moves).reshape(-1, *response.nominal.shape)).reshape(
-                len(moves), -1
-            )
-            for sign in (1, -1)
-        )
-        return up - y, y - down
-
-    def differ(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.abs(first - second) > 1e-3 * np.maximum(np.abs(first), np.abs(second)) + noise
-
+    steps = _Steps(response)
     gradient, method = response.gradient(), "duals"
-    kinks = np.zeros((len(x), len(y)), bool)
-    if gradient is not None:
-        # At a degenerate optimum the duals are one choice of many. A step each way shows it.
-        moves = step * np.random.default_rng(0).normal(size=len(x))
-        moves = moves * (factor_of == np.arange(len(response.factors))[:, None])
-        gradient = gradient.reshape(-1, 1)
-        if any(differ(change, moves @ gradient).any() for change in changes(moves)):
-            gradient = None
-    if gradient is None:
-        gradient, method = np.zeros(kinks.shape), "differences"
-        for piece in np.array_split(
-            np.arange(len(x)), min(1 + len(x) ** 2 // VALUES_AT_ONCE, len(x))
-        ):
-            alone = piece[:, None] == np.arange(len(x))
-            up, down = changes(step * alone)
-            gradient[piece], kinks[piece] = (up + down) / (2 * step[piece, None]), differ(up, down)
-            # A small value's step can drown in the output's round-off. A long one stands in for
-            # it, if its slope is straight and too slight for the short one to have seen.
-            faint = np.maximum(np.abs(up), np.abs(down)) <= noise
-            if faint.any():
-                try:
-                    up, down = changes(_LONGER * step * alone * faint.any(axis=1, keepdims=True))
-                except SolveError:  # the long step left the model's domain
-                    continue
-                faint &= ~differ(up, down) & (np.abs(up) <= _LONGER * noise)
-                slopes = (up + down) / (2 * _LONGER * step[piece, None])
-                gradient[piece] = np.where(faint, slopes, gradient[piece])
-
+    if gradient is not None and steps.agree_with(gradient := gradient.reshape(-1, 1)):
+        kinks = np.zeros(gradient.shape, bool)
+    else:
+        (gradient, kinks), method = steps.differences(), "differences"
     results = {
-        name: _result(response, name, float(y[k]), gradient[:, k], kinks[:, k], method)
+        name: _result(response, name, float(steps.y[k]), gradient[:, k], kinks[:, k], method)
         for k, name in enumerate(response.outputs)
     }
     return Several(results, []) if isinstance(response.output, list) else results[response.output]
+
+
+class _Steps:
+    """Small moves of a response's values `x`, and what they do to its outputs `y`."""
+
+    def __init__(self, response: Response) -> None:
+        self.response, self.y = response, response(response.nominal).reshape(-1)
+        self.x, self.factor_of = x, factor_of = response.nominal.ravel(), response.factor_of.ravel()
+        typical = np.bincount(factor_of, np.abs(x)) / np.bincount(factor_of)
+        self.step = _STEP * np.where(x != 0, abs(x), np.where(typical > 0, typical, 1)[factor_of])
+        self.noise = 1e-11 * (np.abs(self.y) + 1e-2)  # what round-off can add to a difference
+        self.at_once = max(VALUES_AT_ONCE // len(x), 1)
+
+    def agree_with(self, gradient: np.ndarray) -> bool:
+        """At a degenerate optimum the duals are one choice of many. A step each way shows it."""
+        moves = self.step * np.random.default_rng(0).normal(size=len(self.x))
+        moves = moves * (self.factor_of == np.arange(len(self.response.factors))[:, None])
+        return not any(self._differ(each, moves @ gradient).any() for each in self._changes(moves))
+
+    def differences(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each value's slope in each output, and whether it differs up and down."""
+        gradient = np.zeros((len(self.x), len(self.y)))
+        kinks, values = np.zeros(gradient.shape, bool), self._values_that_may_matter()
+        for start in range(0, len(values), self.at_once):
+            piece = values[start : start + self.at_once]
+            moves, step = self.step * self._mask(piece), self.step[piece, None]
+            up, down = self._changes(moves)
+            gradient[piece], kinks[piece] = (up + down) / (2 * step), self._differ(up, down)
+            # A small value's step can drown in the output's round-off. A long one stands in for
+            # it, if its slope is straight and too slight for the short one to have seen.
+            if (faint := self._unseen(up, down)).any():
+                with suppress(SolveError):  # the long step left the model's domain
+                    up, down = self._changes(_LONGER * moves * faint.any(axis=1, keepdims=True))
+                    faint &= ~self._differ(up, down) & (np.abs(up) <= _LONGER * self.noise)
+                    slopes = (up + down) / (2 * _LONGER * step)
+                    gradient[piece] = np.where(faint, slopes, gradient[piece])
+        return gradient, kinks
+
+    def _values_that_may_matter(self) -> np.ndarray:
+        """An optimum rests on few rows. So move whole sets of values, each by a random amount, and
+        look closer only where a short or a long step changes an output."""
+        rng, count = np.random.default_rng(0), len(self.x)
+        direction = self.step * rng.uniform(0.5, 1, count) * rng.choice([-1, 1], count)
+        sets, found = [np.arange(count)], []
+        while sets:
+            batch, sets = sets[: self.at_once], sets[self.at_once :]
+            moves = direction * self._mask(batch)
+            still = self._unseen(*self._changes(moves)).all(axis=1)
+            if still.any():
+                try:
+                    still[still] = self._unseen(*self._changes(_LONGER * moves[still])).all(axis=1)
+                except SolveError:
+                    still[:] = False
+            for values in compress(batch, ~still):
+                if len(values) > 2 * _PARTS:
+                    sets += np.array_split(values, _PARTS)
+                else:
+                    found += values.tolist()
+        return np.array(sorted(found), int)
+
+    def _mask(self, chosen: Any) -> np.ndarray:
+        """A row for each value or set of values."""
+        mask = np.zeros((len(chosen), len(self.x)), bool)
+        for row, values in zip(mask, chosen, strict=True):
+            row[values] = True
+        return mask
+
+    def _changes(self, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The output's gain for a move up, and its loss for a move down."""
+        shape = len(moves), *self.response.nominal.shape
+        up, down = (
+            self.response(moved.reshape(shape)).reshape(len(moves), -1)
+            for moved in (self.x + moves, self.x - moves)
+        )
+        return up - self.y, self.y - down
+
+    def _unseen(self, up: np.ndarray, down: np.ndarray) -> np.ndarray:
+        return np.maximum(np.abs(up), np.abs(down)) <= self.noise
+
+    def _differ(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        larger = np.maximum(np.abs(first), np.abs(second))
+        return np.abs(first - second) > 1e-3 * larger + self.noise
 
 
 def _result(

@@ -359,6 +359,19 @@ def test_a_small_value_beside_a_large_one_keeps_its_derivative():
     assert list(result.derivatives) == approx([1, 2], rel=1e-3)
 
 
+def test_differences_find_the_few_values_that_matter_in_few_solves():
+    calls = []
+
+    def f(x):
+        calls.append(1)
+        return 1e6 + 3 * x[7] + 1e-7 * x[1500] + 1e3 * max(x[900], x[901])
+
+    result = local(Response.from_function(f, {"x": np.full(2000, 1e3)}))
+    slopes = result.derivatives[result.derivatives != 0].to_dict()
+    assert slopes == approx({"x[7]": 3, "x[900]": 500, "x[901]": 500, "x[1500]": 1e-7}, rel=1e-3)
+    assert result.indices["kink"].all() and len(calls) < 500
+
+
 def test_discrete_noise_keeps_its_cov_and_heavy_tails_are_refused():
     draws = propagate(linear({"a": 10.0}), Noise(0.3, distribution=chaospy.Binomial(1, 0.5)))
     assert sorted(set(draws.iloc[:, 0])) == approx([7, 13])
