@@ -106,13 +106,16 @@ def pce(
     involved = np.zeros((len(terms), len(design.factors)), bool)
     for row, term in zip(involved, terms, strict=True):
         row[factor[list(term)]] = True
+    leverages = {p: np.einsum("jt,jt->j", q[:, :size], q[:, :size]) for p, size in sizes.items()}
 
     results = {}
     for name, values in zip(response.outputs, y.T, strict=True):
         if is_constant(values):
             continue
         centred = values - values.mean()
-        error, best = min((_validation_error(q[:, :size], centred), p) for p, size in sizes.items())
+        error, best = min(
+            (_validation_error(q[:, :size], leverages[p], centred), p) for p, size in sizes.items()
+        )
         if not error <= max_error:
             raise PoorFitError(
                 f"The best polynomial for {name} has a validation error of {error:.3g}, above "
@@ -142,7 +145,7 @@ def _orthonormal(noise: Noise, alpha: np.ndarray, order: int) -> list[np.ndarray
     return values[1:]
 
 
-def _validation_error(q: np.ndarray, y: np.ndarray) -> float:
+def _validation_error(q: np.ndarray, leverage: np.ndarray, y: np.ndarray) -> float:
     """Leave-one-out mean squared error over the variance, from an orthonormal basis."""
-    residuals = (y - q @ (q.T @ y)) / np.maximum(1 - (q * q).sum(axis=1), 1e-12)
+    residuals = (y - q @ (q.T @ y)) / np.maximum(1 - leverage, 1e-12)
     return float(np.mean(residuals**2) / y.var())
