@@ -208,6 +208,16 @@ def test_frontier_by_hand():
     assert list(fit.predict(new)) == ["good", "poor"] and len(fit.best_) == len(fit.worst_) == 2
 
 
+def test_a_large_frontier_is_the_rows_that_dea_finds_efficient():
+    X = pd.DataFrame(np.random.default_rng(0).lognormal(size=(1500, 3)), columns=list("abc"))
+    y = X.index % 5 == 0
+    fit = deada.Frontier(inputs=["a"], outputs=["b", "c"]).fit(X, y)
+    best = deada.dea(X[~y], ["a"], ["b", "c"]).efficient
+    worst = deada.dea(X[y], ["b", "c"], ["a"]).efficient
+    assert set(fit.best_.index) == set(best.index[best])
+    assert set(fit.worst_.index) == set(worst.index[worst])
+
+
 def test_peeling_removes_an_outlier_and_never_a_whole_group(data):
     X = np.array([[5, 1], [4, 2], [0, 9], [2, 4], [1, 5], [9, 0]])
     fit = deada.Frontier(inputs=[0], outputs=[1], peel=True).fit(X, [0, 0, 0, 1, 1, 1])

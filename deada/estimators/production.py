@@ -17,6 +17,7 @@ from deada.estimators.training import Training, restrict
 from deada.models.errors import DataError
 
 _ON_FRONTIER = 1e-6  # some solvers give only eight digits
+_FEW = 256  # rows, among which a frontier is sought at once
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -107,16 +108,30 @@ class Frontier(_Production):
         signs = self._signs(training.columns)
         self.signs_ = pd.Series({name: float(signs[name]) for name in training.variables})
         self.sign_, self.columns_ = training.sign, training.columns
-        u, x = training.z * self.signs_, training.encoded.iloc[training.rows]
-        low, high = (np.flatnonzero(training.group == k) for k in (0, 1))
+        u = (training.z * self.signs_).reset_index(drop=True)
+        low, high = u[training.group == 0], -u[training.group == 1]
         while True:
-            above, below = self._beyond(u.iloc[low], u), self._beyond(-u.iloc[high], -u)
-            on_best, on_worst = above[low] > -_ON_FRONTIER, below[high] > -_ON_FRONTIER
-            parted = min(above[high].min(), below[low].min()) > _ON_FRONTIER
-            if not self.peel or parted or on_best.all() or on_worst.all():
+            best, worst = self._frontier(low), self._frontier(high)
+            is_last = len(best) == len(low) or len(worst) == len(high)
+            if (
+                not self.peel
+                or is_last
+                or (self._outside(best, -high) and self._outside(worst, -low))
+            ):
                 break
-            low, high = low[~on_best], high[~on_worst]
-        self.best_, self.worst_ = x.iloc[low[on_best]], x.iloc[high[on_worst]]
+            low, high = low.drop(best.index), high.drop(worst.index)
+        x = training.encoded.iloc[training.rows]
+        self.best_, self.worst_ = x.iloc[best.index], x.iloc[worst.index]
+
+    def _frontier(self, u: pd.DataFrame) -> pd.DataFrame:
+        """The rows on the frontier of `u`. That of its highest quarter rules out most others."""
+        if len(u) > _FEW:
+            highest = self._frontier(u.loc[u.sum(axis=1).nlargest(len(u) // 4).index])
+            u = u[self._beyond(highest, u) > -_ON_FRONTIER]
+        return u[self._beyond(u, u) > -_ON_FRONTIER]
+
+    def _outside(self, frontier: pd.DataFrame, points: pd.DataFrame) -> bool:
+        return bool(self._beyond(frontier, points).min() > _ON_FRONTIER)
 
     def _outputs(self, training: Training) -> list[str]:
         return ["errors"]
