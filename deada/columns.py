@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import solve_triangular
 
 from deada.checks import bad_cell, find_name, fold, numbers
 from deada.models.errors import DataError, check_choice
@@ -37,10 +39,16 @@ class Columns:
         """What one of the given columns becomes."""
         return list(_dummies(name, self.levels[name])) if name in self.levels else [name]
 
+    def select(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table's columns that match the given ones, under their names."""
+        known = list(table.columns)
+        if known != self.given:
+            table = table[[find_name(name, known) for name in self.given]]
+        return table.set_axis(self.given, axis=1)
+
     def encode(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table as floats in the user's units. Columns are matched by name."""
-        found = [find_name(name, table.columns) for name in self.given]
-        return _encode(table[found].set_axis(self.given, axis=1), self.levels)
+        return _encode(self.select(table), self.levels)
 
     def standardize(self, encoded: pd.DataFrame) -> pd.DataFrame:
         values = (encoded.to_numpy() - self.center.to_numpy()) / self.scale.to_numpy()
@@ -50,21 +58,26 @@ class Columns:
         """Set aside each column that would let a rule give nearly every row the same score."""
         aside = dict(self.aside)
         basis: list[Hashable] = []
-        orthonormal = np.empty((len(encoded), 0))
+        # The standardised columns of the basis are q.T @ r, and the rows of q are orthonormal.
+        most = min(encoded.shape)
+        q, r = np.empty((most, len(encoded))), np.zeros((most, most))
         for name, x in zip(encoded.columns, encoded.to_numpy().T, strict=True):
             if name in aside:
                 continue
             if (flag := _one_group_value(x, label)) is not None:
                 aside[name] = f"it has two values, and {flag:g} is found in one group only"
                 continue
-            rest = (x - x.mean()) / x.std()
-            for _ in range(2):
-                rest -= orthonormal @ (orthonormal.T @ rest)
+            k, rest = len(basis), (x - x.mean()) / x.std()
+            along = q[:k] @ rest
+            rest -= along @ q[:k]
+            rest -= (q[:k] @ rest) @ q[:k]  # what round-off left
             if rest.std() > _DEPENDENT:
-                orthonormal = np.column_stack([orthonormal, rest / np.linalg.norm(rest)])
+                r[:k, k], r[k, k] = along, np.linalg.norm(rest)
+                q[k] = rest / r[k, k]
                 basis.append(name)
-            elif len(basis) < len(x) - 1:  # with fewer rows, any column would be dependent
-                aside[name] = f"it follows from {_parts(encoded[basis], x)}"
+            elif k < len(x) - 1:  # with fewer rows, any column would be dependent
+                parts = compress(basis, abs(solve_triangular(r[:k, :k], along)) > 10 * _DEPENDENT)
+                aside[name] = f"it follows from {', '.join(map(repr, parts))}"
         return replace(self, aside=aside)
 
 
@@ -147,15 +160,15 @@ def _encode(table: pd.DataFrame, levels: dict[Hashable, list[str]]) -> pd.DataFr
             continue
         if column.isna().any():
             raise bad_cell(table, int(column.isna().argmax()), k)
-        text = column.astype(str)
-        text = text.map({cell: _level(cell, levels[name]) for cell in set(text)})
-        if (new := ~text.isin(levels[name])).any():
+        codes, found = column.astype(str).factorize()
+        meant = np.array([_level(cell, levels[name]) for cell in found], object)
+        if (new := ~np.isin(meant, levels[name])[codes]).any():
             raise DataError(
-                f"Row '{new.idxmax()}', column {name!r} holds {text[new].iloc[0]!r}, a category "
-                "that the rule was not fitted on."
+                f"Row '{table.index[new.argmax()]}', column {name!r} holds "
+                f"{meant[codes[new.argmax()]]!r}, a category that the rule was not fitted on."
             )
         for dummy, level in _dummies(name, levels[name]).items():
-            parts.append((dummy, (text == level).to_numpy(float)))
+            parts.append((dummy, (meant == level)[codes].astype(float)))
     names, values = zip(*parts, strict=True)
     if len(set(names)) < len(names):
         raise DataError("A category and a column have the same name. Rename the column.")
@@ -169,9 +182,3 @@ def _one_group_value(x: np.ndarray, label: np.ndarray) -> float | None:
         return None
     alone = [value for value in values if len(set(label[x == value])) == 1]
     return float(alone[0]) if len(alone) == 1 else None
-
-
-def _parts(earlier: pd.DataFrame, x: np.ndarray) -> str:
-    z = (earlier - earlier.mean()) / earlier.std(ddof=0)
-    shares = np.linalg.lstsq(z.to_numpy(), (x - x.mean()) / x.std())[0]
-    return ", ".join(repr(name) for name in earlier.columns[np.abs(shares) > 10 * _DEPENDENT])
