@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _STEP, _LONGER = 1e-6, 1e5  # as a share of each value, and how much longer a second step is
 _PARTS = 8  # into which a set of values is cut, if moving them changes the output
+_IDLE = 0.004  # as a share of the round-off allowed; a long step shows an elasticity of 1e-12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -98,7 +99,7 @@ class _Steps:
             gradient[piece], kinks[piece] = (up + down) / (2 * step), self._differ(up, down)
             # A small value's step can drown in the output's round-off. A long one stands in for
             # it, if its slope is straight and too slight for the short one to have seen.
-            if (faint := self._unseen(up, down)).any():
+            if (faint := np.maximum(np.abs(up), np.abs(down)) <= self.noise).any():
                 with suppress(SolveError):  # the long step left the model's domain
                     up, down = self._changes(_LONGER * moves * faint.any(axis=1, keepdims=True))
                     faint &= ~self._differ(up, down) & (np.abs(up) <= _LONGER * self.noise)
@@ -115,10 +116,10 @@ class _Steps:
         while sets:
             batch, sets = sets[: self.at_once], sets[self.at_once :]
             moves = direction * self._mask(batch)
-            still = self._unseen(*self._changes(moves)).all(axis=1)
+            still = self._are_idle(moves)
             if still.any():
                 try:
-                    still[still] = self._unseen(*self._changes(_LONGER * moves[still])).all(axis=1)
+                    still[still] = self._are_idle(_LONGER * moves[still])
                 except SolveError:
                     still[:] = False
             for values in compress(batch, ~still):
@@ -144,8 +145,9 @@ class _Steps:
         )
         return up - self.y, self.y - down
 
-    def _unseen(self, up: np.ndarray, down: np.ndarray) -> np.ndarray:
-        return np.maximum(np.abs(up), np.abs(down)) <= self.noise
+    def _are_idle(self, moves: np.ndarray) -> Any:
+        """Whether each move, up or down, leaves every output as it is but for its last digits."""
+        return (np.abs(self._changes(moves)) <= _IDLE * self.noise).all(axis=(0, 2))
 
     def _differ(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         larger = np.maximum(np.abs(first), np.abs(second))
