@@ -1,6 +1,7 @@
-"""Checks on the user's tables, with errors that name the row and the column."""
+"""Checks on the user's tables and files, with errors that name the place."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -110,3 +111,12 @@ def bad_cell(table: pd.DataFrame, row: int, column: int) -> DataError:
         f"Row '{unit_name(table.index[row])}', column {table.columns[column]!r} {fault}. "
         "Give it a value or remove the row."
     )
+
+
+@contextmanager
+def file_errors(failure: str) -> Iterator[None]:
+    """Turn the system's refusal into a `DataError`: the `failure`, and then the reason."""
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"{failure}: {error.strerror}.") from error

@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 import deada
+from deada.checks import file_errors
 from deada.columns import Columns
 from deada.estimators.classifier import Classifier
 from deada.estimators.methods import METHODS
@@ -59,13 +60,13 @@ def save(estimator: Classifier, path: str | os.PathLike[str]) -> None:
     }
     path = Path(path)
     check_target(path)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".deada-", dir=path.parent) as staging:
-            draft = Path(staging, path.name)
-            draft.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n")
-            os.replace(draft, path)
-    except OSError as error:
-        raise DataError(f"Cannot write {path}: {error.strerror}.") from error
+    with (
+        file_errors(f"Cannot write {path}"),
+        tempfile.TemporaryDirectory(prefix=".deada-", dir=path.parent) as staging,
+    ):
+        draft = Path(staging, path.name)
+        draft.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n")
+        os.replace(draft, path)
 
 
 def check_target(path: Path) -> None:
@@ -97,10 +98,10 @@ def load(path: str | os.PathLike[str]) -> Classifier:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    with file_errors(f"Cannot read {path}"):
+        text = path.read_bytes()
     try:
-        content = json.loads(path.read_bytes())
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+        content = json.loads(text)
     except ValueError as error:
         raise DataError(f"{path} is not a saved rule: it is not valid JSON.") from error
     if not isinstance(content, dict) or content.get("kind") != _KIND:

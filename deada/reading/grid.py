@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import chardet
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
-from deada.checks import find_name
+from deada.checks import file_errors, find_name
 from deada.models.errors import DataError
 from deada.reading import limits
 
@@ -29,11 +29,8 @@ class Grid(NamedTuple):
 
 def read_grids(path: Path, sheet: str | None, encoding: str | None) -> dict[str, Grid]:
     """The one grid of a text file, or of the chosen sheet, or else one for each sheet."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.MAX_BYTES + 1)
-    except OSError as error:
-        raise DataError(f"The file cannot be read: {error.strerror}.") from error
+    with file_errors("The file cannot be read"), path.open("rb") as file:
+        content = file.read(limits.MAX_BYTES + 1)
     limits.check_bytes(content)
     if not content:
         return {}
@@ -68,12 +65,10 @@ def _sheets(content: bytes, sheet: str | None) -> dict[str, Grid]:
 
 def _text(content: bytes, encoding: str | None) -> Grid:
     try:
-        encoding = (
-            encoding
-            or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)[
-                "encoding"
-            ]
-        )
+        if not encoding:
+            whole = len(content) + 1
+            guess = chardet.detect(content, max_bytes=whole, include_encodings=_ENCODINGS)
+            encoding = guess["encoding"]
         text = content.decode(encoding or "utf-8")
     except (UnicodeError, LookupError) as error:
         raise DataError(

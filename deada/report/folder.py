@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from deada.checks import file_errors
 from deada.models.errors import DataError
 
 REPORT, RESULTS, WORKBOOK, REPEAT = "report.html", "results.json", "results.xlsx", "repeat.toml"
@@ -55,7 +56,7 @@ def _earlier(folder: Path) -> list[str]:
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
     """Stage every file, then swap them in. An interrupt puts the earlier study back."""
     earlier = check_folder(folder, files)
-    try:
+    with file_errors(f"Cannot write to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".deada-", dir=folder) as staging:
             new, old = Path(staging, "new"), Path(staging, "old")
@@ -68,8 +69,6 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
             except BaseException:
                 _swap(folder, old, earlier, list(files))
                 raise
-    except OSError as error:
-        raise DataError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
 def _swap(folder: Path, source: Path, names: list[str], before: list[str]) -> None:
