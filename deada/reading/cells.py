@@ -4,7 +4,10 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from deada.checks import fold
 
@@ -14,7 +17,8 @@ _SYMBOLS = str.maketrans(
     | dict(zip("．，－＋％（）٪", ".,-+%()%", strict=True))
     | dict.fromkeys("$€£¥₹₺₽﷼\u200e\u200f\u061c")
 )
-_PLAIN = re.compile(r"-?[0-9]{1,99}(\.(?:[0-9]{1,2}|[0-9]{4,}))?")  # and cannot be thousands
+# Bare digits, with at most one mark that cannot stand for thousands.
+_PLAIN = re.compile(r"-?(?![1-9][0-9]{0,2}[.,][0-9]{3}$)[0-9]{1,99}(?:([.,])[0-9]+)?")
 _MISSING = re.compile(r"\?+|n/a|n\.a\.?|#n/a|#name\?|#(?:div/0|value|ref|num|null)!", re.IGNORECASE)
 _NUMBER = {
     mark: re.compile(
@@ -29,8 +33,6 @@ def number(cell: Any, mark: str) -> float | None:
     """The cell's value if `mark` is the decimal mark, or None if it is then no number."""
     if not isinstance(cell, str):
         return float(cell) if type(cell) in (int, float) and math.isfinite(cell) else None
-    if plain := _PLAIN.fullmatch(cell):
-        return float(cell) if mark == "." or plain[1] is None else None
     text = cell.translate(_SYMBOLS).strip()
     if text[:1] == "(" and text[-1:] == ")":
         text = "-" + text[1:-1].strip()
@@ -59,20 +61,33 @@ def labels(cells: list[Any]) -> list[Any]:
     """Text, with spellings that differ only in case or spaces made the commonest one."""
     if all(isinstance(cell, bool) for cell in cells):
         return cells
-    counts = Counter(map(text, cells))
+    words = list(map(text, cells))
+    counts = Counter(words)
     usual = {fold(word): word for word in sorted(counts, key=lambda word: (counts[word], word))}
-    return [usual[fold(text(cell))] or None for cell in cells]
+    spelling = {word: usual[fold(word)] or None for word in counts}
+    return [spelling[word] for word in words]
 
 
 class Readings:
-    """A column's values under each decimal mark."""
+    """A column's values under each decimal mark, and NaN where a cell is then no number."""
 
     def __init__(self, cells: list[Any]) -> None:
         self.cells = cells
-        self.values = {mark: [number(cell, mark) for cell in cells] for mark in MARKS}
-        pairs = list(zip(*self.values.values(), strict=True))
+        both = np.fromiter(chain.from_iterable(map(_under_each_mark, cells)), float)
+        point, comma = both = both.reshape(-1, len(MARKS)).T
+        self.values = dict(zip(MARKS, both, strict=True))
+        valid = ~np.isnan(both)
         filled = len(cells) - cells.count("") - cells.count("-")
-        self.is_numeric = 2 * sum(pair != (None, None) for pair in pairs) >= filled > 0
+        self.is_numeric = 2 * valid.any(axis=0).sum() >= filled > 0
         # A cell that is a number under one mark alone speaks for that mark.
-        self.votes = Counter(MARKS[a is None] for a, b in pairs if (a is None) != (b is None))
-        self.ambiguous = [k for k, (a, b) in enumerate(pairs) if a != b and None not in (a, b)]
+        self.votes = Counter(np.where(valid[0], *MARKS)[valid[0] != valid[1]].tolist())
+        self.ambiguous = np.flatnonzero(valid.all(axis=0) & (point != comma)).tolist()
+
+
+def _under_each_mark(cell: Any) -> tuple[float | None, float | None]:
+    if not isinstance(cell, str) or not (plain := _PLAIN.fullmatch(cell)):
+        return number(cell, "."), number(cell, ",")
+    if plain[1] == ",":
+        return None, float(cell.replace(",", "."))
+    value = float(cell)
+    return value, None if plain[1] else value

@@ -67,6 +67,12 @@ def read_table(
     return table
 
 
+def read_numbered(path: str | os.PathLike[str], id: Any = None, **options: Any) -> pd.DataFrame:
+    """`read_table`, with the rows numbered from 1 if there is no id."""
+    table = read_table(path, id, **options)
+    return table if id is not None else table.set_axis(range(1, len(table) + 1))
+
+
 def _id_columns(id: str | Sequence[str] | None, grids: dict[str, Grid]) -> list[str]:
     """Commas part the names, unless a heading holds them too."""
     if not isinstance(id, str):
@@ -117,14 +123,13 @@ def _columns(grid: Grid, wanted: set[str]) -> tuple[dict[str, list[Any]], list[i
 
     width = max(k for k, name in enumerate(header) if name) + 1
     for line, row in body.items():
-        if len(row) < width or any(cell != "" for cell in row[width:]):
+        if row[width:].count("") != len(row) - width:
             raise DataError(
                 f"Row {line} has {len(row)} cells, but row {first} names {width} columns. "
                 "Check its separators and quotes, or delete it."
             )
     columns: dict[str, list[Any]] = {}
-    for k, name in enumerate(header[:width]):
-        cells = [row[k] for row in body.values()]
+    for k, (name, *cells) in enumerate(zip(header[:width], *body.values(), strict=False)):
         if name in columns:
             raise DataError(f"Row {first} names the column {name!r} twice. Rename one.")
         if name or cells.count("") < len(cells):
@@ -161,14 +166,13 @@ def _typed(
             f"{comma:g}. Give the decimal mark with --decimal (decimal= in Python)."
         )
     values = column.values[mark or "."]
-    if None in values:
-        k = values.index(None)
+    if np.isnan(values).any():
+        k = int(np.isnan(values).argmax())
         cell = column.cells[k]
         fault = "is empty" if cell == "" else f"holds '{cell}', which is not a number like the rest"
         raise DataError(
             f"{places[k]}, column {name!r} {fault}. Enter a number, delete the row, or leave the "
             "column out."
         )
-    array = np.array(values, float)
-    is_whole = (array == array.round()).all() and np.abs(array).max() < 2**53
-    return array.astype(np.int64) if is_whole else array
+    is_whole = (values == values.round()).all() and np.abs(values).max() < 2**53
+    return values.astype(np.int64) if is_whole else values
