@@ -7,7 +7,7 @@ from typing import Any
 
 from deada.report.figures import figure_files
 from deada.report.folder import REPEAT, REPORT, RESULTS, WORKBOOK, digest, write_files
-from deada.report.formats import to_csv
+from deada.report.formats import to_csv, to_json
 from deada.report.page import page
 from deada.report.record import record
 from deada.report.tables import tables
@@ -44,5 +44,5 @@ def write_study(study: Findings, folder: Path) -> Path:
 def _plain(value: Any) -> Any:
     """NumPy's and pandas' values, for JSON."""
     if hasattr(value, "to_json"):
-        return json.loads(value.to_json(orient="index", double_precision=15))
+        return json.loads(to_json(value))
     return value.tolist() if hasattr(value, "tolist") else str(value)

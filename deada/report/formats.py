@@ -4,15 +4,20 @@ import csv
 import io
 import math
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from deada.checks import unit_name, unit_names
-from deada.efficiency import Efficiency
+
+if TYPE_CHECKING:
+    from deada.efficiency import Efficiency
+
+NUMBER = float, int, Real  # the first two are much quicker to test for
+_FORMULA = tuple("=+-@\t\r")
 
 
-def efficiency_record(efficiency: Efficiency) -> dict[str, Any]:
+def efficiency_record(efficiency: "Efficiency") -> dict[str, Any]:
     """An infeasible unit has a null score, and is left out of the tables."""
     solved = efficiency.status == "optimal"
     tables = {name: getattr(efficiency, name)[solved] for name in ("slacks", "targets", "weights")}
@@ -22,16 +27,19 @@ def efficiency_record(efficiency: Efficiency) -> dict[str, Any]:
         "efficient": ids(efficiency.efficient),
         "infeasible": ids(~solved),
         "score": dict.fromkeys(units) | named(efficiency.score[solved]),
-        **{
-            name: {unit_name(unit): named(row) for unit, row in table.iterrows()}
-            for name, table in tables.items()
-        },
+        **{name: _by_unit(table) for name, table in tables.items()},
         "intercept": named(efficiency.intercept[solved]),
         "peers": {
             unit: {unit_name(peer): share for peer, share in mix}
             for unit, mix in zip(units, efficiency.peer_lists(), strict=True)
         },
     }
+
+
+def _by_unit(table: pd.DataFrame) -> dict[str, dict[str, float]]:
+    names = list(map(unit_name, table.columns))
+    rows = (dict(zip(names, row, strict=True)) for row in table.to_numpy(float).tolist())
+    return dict(zip(map(unit_name, table.index), rows, strict=True))
 
 
 def ids(chosen: pd.Series) -> list[str]:
@@ -59,7 +67,7 @@ def cell_text(cell: Any) -> str:
     """A value for a reader: four significant digits, or a large number whole."""
     if isinstance(cell, bool):
         return "yes" if cell else "no"
-    if not isinstance(cell, Real):
+    if not isinstance(cell, NUMBER):
         return str(cell)
     if math.isnan(cell):
         return ""
@@ -71,12 +79,17 @@ def to_csv(table: pd.DataFrame) -> str:
 
     def inert(cell: Any) -> Any:
         if isinstance(cell, str):
-            return f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell
+            return f"'{cell}" if cell.startswith(_FORMULA) else cell
         return "" if isinstance(cell, float) and math.isnan(cell) else cell
 
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(map(inert, row) for row in rows_of(table))
     return buffer.getvalue()
+
+
+def to_json(table: pd.DataFrame, indent: int = 0) -> str:
+    """An object for each row, under its name."""
+    return str(table.to_json(orient="index", indent=indent, double_precision=15))
 
 
 def to_text(table: pd.DataFrame) -> str:

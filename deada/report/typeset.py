@@ -1,13 +1,13 @@
 """Tables for LaTeX and for Excel. In both, the user's text stays text."""
 
 import io
-from numbers import Real
+import math
 from typing import Any
 
 import pandas as pd
 import xlsxwriter
 
-from deada.report.formats import cell_text, numeric_columns, rows_of
+from deada.report.formats import NUMBER, cell_text, numeric_columns, rows_of
 
 _LATEX = str.maketrans(
     {symbol: "\\" + symbol for symbol in "&%$#_{}"}
@@ -48,9 +48,9 @@ def to_workbook(tables: dict[str, pd.DataFrame]) -> bytes:
                 for c, cell in enumerate(row):
                     if isinstance(cell, bool):
                         sheet.write_boolean(r, c, cell)
-                    elif not isinstance(cell, Real):
+                    elif not isinstance(cell, NUMBER):
                         sheet.write_string(r, c, cell_text(cell), None if r else bold)
-                    elif pd.notna(cell):
+                    elif not math.isnan(cell):
                         sheet.write_number(r, c, cell)
             sheet.freeze_panes(1, table.index.nlevels)
             sheet.autofit(400)
