@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+import deada
 from deada.checks import find_columns, find_name
 from deada.columns import is_categorical
-from deada.efficiency import Efficiency, dea
 from deada.models.errors import DataError
 
 
 class Labelled(NamedTuple):
     X: pd.DataFrame
     y: pd.Series
-    efficiency: Efficiency | None
+    efficiency: "deada.Efficiency | None"
     notes: list[str]
 
 
@@ -42,7 +42,7 @@ def label_rows(
         group = find_name(group, table.columns)
         X, notes = _variables(table, group, variables if inputs is None else [*inputs, *outputs])
         return Labelled(X, table[group], None, notes)
-    efficiency = dea(table, inputs, outputs, solver=solver)
+    efficiency = deada.dea(table, inputs, outputs, solver=solver)
     if efficiency.efficient.all():
         raise DataError(
             f"All {len(table)} units are efficient, so there are no two groups to tell apart. "

@@ -2,6 +2,8 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -132,3 +134,11 @@ def test_dea_in_each_format(capsys):
     assert json.loads(printed["json"])["score"] == approx(expected.score.to_dict())
     table = pd.read_csv(io.StringIO(printed["csv"]), index_col="branch")
     assert list(table["target_personnel"]) == approx(list(expected.targets["personnel"]))
+
+
+@pytest.mark.parametrize("command", ["screen --runs 4", "importance --method wilks"])
+def test_commands_that_solve_nothing_load_no_solver(command):
+    code = "import sys, deada.cli; assert not deada.cli.main(); print(*sys.modules)"
+    arguments = [*command.split(), "in.csv", "--group", "state"]
+    loaded = subprocess.check_output([sys.executable, "-c", code, *arguments]).decode().split()
+    assert "pandas" in loaded and not {"pyomo", "matplotlib"} & set(loaded)

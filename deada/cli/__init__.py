@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -32,7 +34,11 @@ for command in (
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command. The status is 2 for bad input and 1 for a solver's failure."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is ours
+        arguments = sys.argv[1:]
+        # The libraries' objects are many and stay alive, so do not search them for garbage.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the script of a name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -78,10 +78,10 @@ def importance(
     result: Any
     with labelled(file, id, inputs, outputs, group, variables, sheet, decimal, encoding) as (X, y):
         if method == "rankings":
-            from deada.rankings import rank_table
-
             classifier = deada.DEADA(scale=scale, effort=effort)
-            result = rank_table(X, y, classifier, cov=cov, samples=samples, seed=seed, n_jobs=jobs)
+            result = deada.rank_table(
+                X, y, classifier, cov=cov, samples=samples, seed=seed, n_jobs=jobs
+            )
             parts = {"importance": result.table, "ranks": result.ranks}
             parts["correlations"] = result.correlations
         elif method == "directional":
@@ -124,16 +124,13 @@ def labelled(
 
 def show(result: Any, tables: dict[str, Any], format: str, plot: Path | None, **facts: Any) -> None:
     """Print the result. CSV holds the first of the tables, and JSON all, with the `facts`."""
-    from deada.estimators.classifier import warn
-    from deada.report.formats import to_csv
+    from deada.report.formats import to_csv, to_json
+    from deada.sensitivity.importance.inputs import warned
 
     save_plot(result, plot)
-    warn(result.notes)
+    warned(result.notes)
     if format == "json":
-        parts = {
-            name: json.loads(table.to_json(orient="index", double_precision=15))
-            for name, table in tables.items()
-        }
+        parts = {name: json.loads(to_json(table)) for name, table in tables.items()}
         print(json.dumps(facts | parts | {"notes": result.notes}, indent=2))
     elif format == "csv":
         print(to_csv(next(iter(tables.values()))), end="")

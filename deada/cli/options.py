@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-import deada
 from deada.models.errors import DataError
 
 
@@ -50,10 +49,11 @@ def names(listed: str | None) -> Any:
 
 
 def read(file: Path, id: str | None, columns: Any, *settled: str | None) -> Any:
-    """The table, with rows numbered from 1 if there is no id."""
+    """`settled` are the sheet, the decimal mark and the encoding."""
+    from deada.reading.table import read_numbered
+
     options = dict(zip(("sheet", "decimal", "encoding"), settled, strict=True))
-    table = deada.read_table(file, id, columns=columns, **options)
-    return table if id is not None else table.set_axis(range(1, len(table) + 1))
+    return read_numbered(file, id, columns=columns, **options)
 
 
 def pairs(listed: str | None) -> dict[str, Any] | None:
@@ -95,14 +95,10 @@ def read_labelled(
 
 def show(table: Any, format: str) -> None:
     from deada.checks import unit_names
-    from deada.report.formats import to_csv, to_text
+    from deada.report.formats import to_csv, to_json, to_text
 
     if format == "json":
-        print(
-            table.set_axis(unit_names(table.index)).to_json(
-                orient="index", indent=2, double_precision=15
-            )
-        )
+        print(to_json(table.set_axis(unit_names(table.index)), indent=2))
     else:
         print(to_csv(table) if format == "csv" else to_text(table) + "\n", end="")
 
@@ -115,8 +111,8 @@ def check_plot(path: Path | None) -> None:
 
 
 def save_plot(result: Any, path: Path | None) -> None:
+    from deada.checks import file_errors
+
     if path is not None:
-        try:
+        with file_errors(f"Cannot write {path}"):
             result.plot().savefig(path, dpi=150)
-        except OSError as error:
-            raise DataError(f"Cannot write {path}: {error.strerror}.") from error

@@ -126,15 +126,14 @@ def predict(
     estimator = deada.load(rule)
     given = estimator.columns_.given
     table = read(file, id, [*given, *([group] if group else [])], sheet, decimal, encoding)
-    X = table[[find_name(name, table.columns) for name in given]].set_axis(given, axis=1)
+    X = estimator.columns_.select(table)
     result = pd.DataFrame({"predicted": estimator.predict(X)}, table.index)
     if len(estimator.classes_) == 2:
         result["distance"] = estimator.decision_function(X)
     if group:
-        labels = table[find_name(group, table.columns)]
-        result["actual"] = estimator.classes_[
-            [position(each, estimator.classes_) for each in labels]
-        ]
+        codes, labels = table[find_name(group, table.columns)].factorize(use_na_sentinel=False)
+        classes = estimator.classes_
+        result["actual"] = classes[[position(each, classes) for each in labels]][codes]
         right = (result["actual"] == result["predicted"]).sum()
         print(f"{right} of {len(result)} rows are classified correctly.", file=sys.stderr)
     show(result, format)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import deada
-from deada.checks import fold
+from deada.checks import file_errors, fold
 from deada.groups import columns_for
 from deada.models.errors import DataError, check_choice
+from deada.reading.table import read_numbered
 
 _LABEL, _NUMBER = (str, int, float, bool), (int, float)
 _READING = {"id": (str, list), "sheet": str, "decimal": str, "encoding": str}
@@ -26,16 +27,16 @@ _KEYS: dict[str, Any] = {
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     """The settings in a study file. Its paths are relative to its own folder."""
     path = Path(path)
+    with file_errors(f"Cannot read {path}"):
+        content = path.read_bytes()
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
+        settings = tomllib.loads(content.decode("utf-8-sig"))
         for key, value in settings.items():
             check_choice("setting", key, _KEYS)
             if not isinstance(value, _KEYS[key]) or not _holds_text(value):
                 raise DataError(
                     f'The setting {key} cannot be {value!r}. Lists look like ["a", "b"].'
                 )
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
         raise DataError(f"{path}: {error}") from error
     return settings | {
@@ -77,8 +78,7 @@ def _table(settings: dict[str, Any]) -> Any:
         reading["id"] = [by, *(name for name in ids if fold(name) != fold(by))]
     elif by and columns is not None:
         columns.append(by)
-    table = deada.read_table(settings["file"], columns=columns, **reading)
-    return table if "id" in reading else table.set_axis(range(1, len(table) + 1))
+    return read_numbered(settings["file"], columns=columns, **reading)
 
 
 def to_toml(settings: dict[str, Any], folder: Path) -> str:
