@@ -4,6 +4,8 @@ import html
 
 import pandas as pd
 
+_MAIN = "indices", "table"
+
 
 class Displayed:
     """A result whose `repr` opens with a heading, and which has one main table."""
@@ -24,6 +26,3 @@ class Displayed:
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><b>{html.escape(self._heading())}</b></p>{table}{notes}</div>"
         )
-
-
-_MAIN = "indices", "table"

@@ -68,9 +68,8 @@ def _fragility(study: Study) -> list[str]:
     if (risk := study.uncertainty) is None:
         return []
     lines = [f"Under independent noise the groups overlap in {risk.p_overlap:.1%} of the draws."]
-    if "label_flip" in risk.flips and len(
-        shaky := risk.flips["label_flip"].loc[lambda p: p > 0.25]
-    ):
+    flips = risk.flips.get("label_flip", pd.Series(dtype=float))
+    if len(shaky := flips[flips > 0.25]):
         names = ", ".join(map(str, shaky.nlargest(3).index))
         lines[0] += (
             f" {len(shaky)} of the DEA labels flip in over a quarter of them, most of all: {names}."

@@ -89,10 +89,11 @@ class Panel(Findings):
     @property
     def indices(self) -> pd.DataFrame:
         """Each period's first-order indices, under independent noise if it was studied."""
+        noise = self.noise
         rows = {
-            period: list(study.sobol.values())[-1].indices["S1"]
+            period: study.sobol[noise].indices["S1"]
             for period, study in self.periods.items()
-            if study.sobol and next(reversed(study.sobol)) == self.noise
+            if noise in study.sobol
         }
         return pd.DataFrame(rows).T.rename_axis(index=self.by, columns=None)
 
