@@ -58,10 +58,9 @@ def local(response: Response) -> Any:
 
     Returns a `LocalResult`, or `Several` of them.
     """
-    steps = _Steps(response)
-    gradient, method = response.gradient(), "duals"
-    if gradient is not None and steps.agree_with(gradient := gradient.reshape(-1, 1)):
-        kinks = np.zeros(gradient.shape, bool)
+    steps, duals = _Steps(response), response.gradient()
+    if duals is not None and steps.agree_with(duals.reshape(-1, 1)):
+        gradient, kinks, method = duals.reshape(-1, 1), np.zeros((duals.size, 1), bool), "duals"
     else:
         (gradient, kinks), method = steps.differences(), "differences"
     results = {
