@@ -178,6 +178,26 @@ def test_infeasible_models_raise_and_load_nothing(relation, solver):
     assert model.b.weight["a"].value is None
 
 
+@pytest.mark.parametrize("sense", [1, -1])
+@pytest.mark.parametrize("goal", [models.MSD(), models.MSID(), models.OSD(), models.Hybrid()])
+def test_an_lp_of_many_deviations_is_solved_through_its_dual(goal, sense):
+    X, y, _ = oracles.random_table("overlapping", 0, n=300, m=4)
+    model = pyo.ConcreteModel()
+    z = oracles.standardize(X)
+    model.b = models.Discriminant(data=z, groups=y, goal=goal, normalization=models.Means())
+    model.b.cutoff.setub(-0.05)
+    model.objective = pyo.Objective(expr=sense * model.b.goal + 2, sense=sense)
+    expected = models.solve(model.clone(), "highs").objective
+    outcome = models.solve(model)
+    assert (outcome.route, outcome.optimal) == ("highs", True)
+    assert [outcome.objective, pyo.value(model.objective)] == approx([expected] * 2, abs=1e-9)
+    for row in model.component_data_objects(pyo.Constraint, active=True):
+        assert min(row.lslack(), row.uslack()) > -1e-8
+    model.impossible = pyo.Constraint(expr=model.b.cutoff >= 0)
+    with pytest.raises(deada.SolveError, match="infeasible"):
+        models.solve(model)
+
+
 def test_a_solve_that_the_kernel_cannot_prove_goes_to_highs(monkeypatch):
     model = stage1()
     resolver = models.Resolver(model, list(model.b.z.values()))

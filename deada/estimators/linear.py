@@ -1,5 +1,6 @@
 """The discriminants that are one goal under one normalisation."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from deada.columns import Columns
 from deada.estimators.classifier import Classifier
 from deada.estimators.training import Training
 from deada.models.discriminant import Goal, Normalization
-from deada.models.errors import DataError, check_choice
+from deada.models.errors import DataError, InfeasibleError, StoppedError, check_choice
 from deada.models.rows import rows
 from deada.models.solving.engine import solve_once
 from deada.models.solving.outcome import Limits, Outcome
@@ -29,6 +30,7 @@ GOALS: dict[str, Any] = {
     "ratio": models.Ratio,
 }
 NORMALIZATIONS: dict[str, Any] = {"gap": models.Gap, "means": models.Means, "l1": models.L1}
+_TILT = 1e-6
 
 
 def named_goal(goal: Any) -> Goal:
@@ -87,7 +89,7 @@ class LPDiscriminant(Classifier):
             )
         outcome = self._off_the_plane(training, model, outcome)
         if isinstance(goal, models.Hybrid):
-            self._center_cutoff(model, outcome)
+            self._center_cutoff(model)
         rule = training.solved(model.rule, outcome)
         if np.ptp(rule.score(training.columns.standardize(training.encoded))) < 1e-9:
             if len(set(training.costs)) == 1:
@@ -106,12 +108,16 @@ class LPDiscriminant(Classifier):
     def _ties(self, margins: np.ndarray) -> np.ndarray:
         return _touches(margins) | isinstance(self._parts()[0], models.Hybrid)
 
-    def _center_cutoff(self, model: pyo.ConcreteModel, outcome: Outcome) -> None:
+    def _center_cutoff(self, model: pyo.ConcreteModel) -> None:
         """The hybrid goal is often flat in the cut-off. Load the middle of its optimal range."""
         b, ends = model.rule, []
         b.weight.fix()
         for side in (1, -1):
-            in_order(model, [side * b.cutoff], partial(self._solve_once, model), outcome)
+            # A row that held the goal at its optimum would tie all deviations together, and the
+            # time would grow with the square of their number. A slight tilt finds the same end.
+            model.objective.expr = b.goal / _TILT + side * b.cutoff
+            with suppress(StoppedError, InfeasibleError):  # the loaded solution stands
+                self._solve_once(model)
             ends.append(b.cutoff.value)
         b.cutoff.set_value(sum(ends) / 2)
 

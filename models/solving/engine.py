@@ -7,10 +7,11 @@ import pyomo.environ as pyo
 
 from deada.models.solving.counting.route import solve_count
 from deada.models.solving.declared import Count, Signs
-from deada.models.solving.highs import Highs
+from deada.models.solving.dual import Dual
+from deada.models.solving.highs import solve_nominal
 from deada.models.solving.kernel.layout import locate
 from deada.models.solving.kernel.runner import Kernel, Unproven
-from deada.models.solving.kernel.transposed import Dual, Transposed
+from deada.models.solving.kernel.transposed import Transposed
 from deada.models.solving.named import solve_named
 from deada.models.solving.outcome import Answer, Detour, Limits, Outcome
 from deada.models.solving.priorities import in_order, lower_goals
@@ -39,7 +40,7 @@ def solve_once(model: pyo.Block, solver: Any, limits: Limits) -> Outcome:
     except Unproven as stop:
         answer = stop.answer
     except Detour as detour:
-        answer = Highs(compiled.program, limits).solve(compiled.program.nominal, str(detour))
+        answer = solve_nominal(compiled.program, limits, str(detour))
     for variable, value in zip(compiled.variables, answer.x.tolist(), strict=True):
         variable.set_value(round(value) if variable.is_integer() else value, skip_validation=True)
     return answer.outcome

@@ -7,6 +7,7 @@ import numpy as np
 from highspy import HighsModelStatus as Status
 
 from deada.models.errors import DataError, InfeasibleError, SolveError, StoppedError
+from deada.models.solving.dual import Dual
 from deada.models.solving.outcome import Answer, Limits, conclude
 from deada.models.solving.program import Program
 
@@ -32,6 +33,23 @@ def _set(highs: Any, options: dict[str, Any]) -> None:
     for name, value in options.items():
         if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
             raise DataError(f"HiGHS has no option {name!r} that takes {value!r}.")
+
+
+def solve_nominal(program: Program, limits: Limits, reason: str) -> Answer:
+    """One solve. An LP of deviations goes as its dual, where they are bounds and rows are few."""
+    shared = (np.bincount(program.column, minlength=program.n_columns) > 1).sum()
+    if 4 * shared < program.n_rows and not program.integer.any() and not limits.options:
+        try:
+            dual = Highs(Dual(program).program(), limits).solve(program.nominal)
+        except SolveError:
+            pass  # the LP itself names the cause
+        else:
+            if dual.outcome.optimal:
+                objective = dual.outcome.objective
+                return Answer(
+                    conclude(program.sense, objective, objective, "highs", reason), dual.duals
+                )
+    return Highs(program, limits).solve(program.nominal, reason)
 
 
 class Highs:

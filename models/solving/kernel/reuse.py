@@ -27,7 +27,7 @@ from deada.models.solving.kernel.vectors import copy
 
 
 class Screen(NamedTuple):
-    """What is known of each node's bounds. The tables are loaded into `batch`, LANES at a time."""
+    """What is known of each node's bounds. `batch` takes LANES tables at a time, or one."""
 
     batch: Data
     floor: np.ndarray  # holds for every table
@@ -64,10 +64,10 @@ def resolve(
     budget: float,
 ) -> None:
     """Solve for each row of `params`, the last winner's node first."""
-    winner, contenders = 0, len(s.floor) > 1
+    winner, lanes = 0, s.bounds.shape[1]
     for t in range(len(params)):
         load(w.data, params, t, 1)
-        if contenders and t % LANES == 0:
+        if lanes > 1 and t % LANES == 0:
             load(s.batch, params, t, LANES)
         left, favourite, to_beat = budget, winner, np.inf
         for turn in range(-1, len(s.floor)):
@@ -96,13 +96,15 @@ def _loses(
     choices: Choices, frontier: Frontier, node: int, t: int, to_beat: float, s: Screen, w: Work
 ) -> bool:
     """Whether the node's first multipliers, or else its latest, rule it out for table t."""
-    lane, bounds = t % LANES, s.bounds[node]
+    bounds = s.bounds[node]
+    lanes = len(bounds)
+    lane = t % LANES if lanes > 1 else 0
     group = t - lane
     while s.group[node] != group or bounds[lane] < to_beat:
         if s.group[node] != group:
             held, y, is_ray = frontier.held[node], frontier.y[node], frontier.is_ray[node]
             s.group[node] = group
-            for k in range(LANES):
+            for k in range(lanes):
                 bounds[k] = -np.inf
         elif NEVER < s.tried[node] < group:
             held, y, is_ray = s.held[node], s.y[node], False
@@ -110,8 +112,11 @@ def _loses(
         else:
             return False
         enter(choices, frontier.pattern[node], w.lp)
-        lower_bounds(s.batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch)
-        for k in range(LANES):
+        if lanes == 1:  # as constants, the counts unroll the loops over lanes
+            lower_bounds(s.batch.lps, 1, w.lp, choices.norm, held, y, is_ray, w.scratch)
+        else:
+            lower_bounds(s.batch.lps, LANES, w.lp, choices.norm, held, y, is_ray, w.scratch)
+        for k in range(lanes):
             bounds[k] = max(bounds[k], w.scratch.bound[k])
     return True
 

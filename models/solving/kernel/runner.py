@@ -109,10 +109,11 @@ class Kernel:
         params = np.require(params, float, ["C", "W"])
         choices, frontier, work = self.layout.choices, self.frontier, self._work()
         count, best = len(frontier.bound), self._best(len(params))
+        lanes = LANES if count > 1 and 2 * len(params) >= LANES else 1
         screen = reuse.Screen(
-            batch=self._data(LANES) if count > 1 else work.data,
+            batch=self._data(lanes) if lanes > 1 else work.data,
             floor=np.full(count, -np.inf),
-            bounds=np.empty((count, LANES)),
+            bounds=np.empty((count, lanes)),
             group=np.full(count, -1),
             held=frontier.held.copy(),
             y=np.empty_like(frontier.y),
