@@ -133,6 +133,19 @@ def test_a_descent_finds_the_optimum_that_it_cannot_prove(seed):
     assert rule.bound < best and rule.objective == approx(best, rel=0.02)
 
 
+@pytest.mark.parametrize("method", ["mmd", "msd"])
+def test_units_do_not_choose_among_tied_optima(method):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x = rng.integers(0, [2, 3, 5, 2, 4, 2], (60, 6))
+        y = x @ rng.normal(size=6) + rng.normal(size=60)
+        first, second = (
+            deada.estimator(method).fit(table, y > np.median(y)).decision_function(table)
+            for table in (x, x * [7, 1e3, 0.3, 13, 1e-2, 3])
+        )
+        assert second == approx(first, abs=1e-6)
+
+
 def add(relation):
     return lambda b: b.add_component("extra", pyo.Constraint(expr=relation(b)))
 

@@ -100,25 +100,19 @@ class _Solves:
         picks: list[tuple[Any, int]],
         several: bool,
     ) -> None:
-        self.estimator, self.training, self.picks, self.several = (
-            estimator,
-            training,
-            picks,
-            several,
-        )
+        self.estimator, self.training = estimator, training
+        self.picks, self.several = picks, several
         self.wanted = {kind if isinstance(kind, str) else "weights" for kind, _ in picks}
+        columns, (n, m) = training.columns, training.encoded.shape
+        # One for each cell, since NumPy is slow to broadcast along short rows.
         self.center, self.scale = (
-            training.columns.center.to_numpy(),
-            training.columns.scale.to_numpy(),
+            np.tile(each, (n, 1)) for each in (columns.center, columns.scale)
         )
         self.used = training.encoded.columns.get_indexer(training.variables)
-        self.cells = (training.rows[:, None] * len(self.center) + self.used).ravel()
+        self.cells = (training.rows[:, None] * m + self.used).ravel()
         self.resolver = None
-        model = (
-            None
-            if "errors" in self.wanted and estimator._counts_errors
-            else estimator._model(training, mutable=True)
-        )
+        needs_both_stages = "errors" in self.wanted and estimator._counts_errors
+        model = None if needs_both_stages else estimator._model(training, mutable=True)
         if model is not None and (self.wanted == {"objective"} or not lower_goals(model)):
             b = model.rule
             outputs = [] if self.wanted == {"objective"} else [*b.weight.values(), b.cutoff]
@@ -126,13 +120,14 @@ class _Solves:
             self.resolver = Resolver(model, list(b.z.values()), estimator.solver, **options)
 
     def __call__(self, tables: np.ndarray) -> Evaluation:
-        z = ((tables - self.center) / self.scale) if self.wanted != {"objective"} else None
-        found, routes, refit = self._resolve(tables, z)
+        z = tables - self.center
+        z /= self.scale
+        found, routes, refit = self._resolve(z)
         for k in np.flatnonzero(refit):
             routes["refit"] += 1
             for kind, value in self._refit(tables[k]).items():
                 found.setdefault(kind, np.zeros((len(tables), np.size(value))))[k] = value
-        if z is not None and "weights" in found:
+        if "weights" in found:
             found["scores"] = np.einsum("kji,ki->kj", z, found["weights"])
             found |= self.estimator._derived(found, self.training.label)
         columns = [
@@ -152,7 +147,7 @@ class _Solves:
             return None
         full = np.zeros(self.training.encoded.size)
         full[self.cells] = slopes
-        return full.reshape(-1, len(self.scale)) / self.scale
+        return full.reshape(self.scale.shape) / self.scale
 
     def identity(self) -> Any:
         """The options that differ from their defaults, so that a new option changes nothing."""
@@ -166,20 +161,15 @@ class _Solves:
             chosen["constraints"] = sorted(chosen["constraints"])
         return kind.__name__, chosen, self.training.label, self.picks
 
-    def _resolve(
-        self, tables: np.ndarray, z: Any
-    ) -> tuple[dict[str, np.ndarray], Counter[str], np.ndarray]:
-        """The quantities by table, the routes, and which tables still need a refit."""
+    def _resolve(self, z: np.ndarray) -> tuple[dict[str, np.ndarray], Counter[str], np.ndarray]:
+        """The quantities by scaled table, the routes, and which tables still need a refit."""
         if self.resolver is None:
-            return {}, Counter(), np.ones(len(tables), bool)
-        params = tables.reshape(len(tables), -1).take(self.cells, axis=1)
-        params -= self.center[self.cells % len(self.center)]
-        params /= self.scale[self.cells % len(self.center)]
-        batch, training = self.resolver(params), self.training
+            return {}, Counter(), np.ones(len(z), bool)
+        batch = self.resolver(z.reshape(len(z), -1).take(self.cells, axis=1))
         found = {"objective": self.estimator._reported(batch.objective)[:, None]}
-        if z is None:
-            return found, batch.routes, np.zeros(len(tables), bool)
-        found["weights"] = np.zeros((len(tables), len(self.center)))
+        if self.wanted == {"objective"}:
+            return found, batch.routes, np.zeros(len(z), bool)
+        training, found["weights"] = self.training, np.zeros((len(z), z.shape[2]))
         found["weights"][:, self.used] = training.sign * batch.outputs[:, :-1]
         gap, cutoff = getattr(self.estimator, "epsilon", 0), batch.outputs[:, -1:]
         found["cutoff"] = cutoff if training.sign > 0 else gap - cutoff

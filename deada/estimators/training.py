@@ -1,9 +1,7 @@
 """Training data in a canonical order, and the way from it to a Pyomo model and back to a rule."""
 
-import gc
 import logging
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +11,7 @@ import pyomo.environ as pyo
 from pyomo.common.log import LoggingIntercept
 
 from deada import models
+from deada.collecting import no_collecting
 from deada.columns import Columns
 from deada.estimators.rule import Rule
 from deada.models.discriminant import Goal, Normalization
@@ -69,7 +68,7 @@ class Training:
         options = {"data": self.z, "scale": self.columns.scale[self.variables]} | options
         made = block(**options)
         # An error in the data is raised as it is; Pyomo would log it too.
-        with LoggingIntercept(module="pyomo.core", level=logging.CRITICAL), _no_collecting():
+        with LoggingIntercept(module="pyomo.core", level=logging.CRITICAL), no_collecting():
             model.rule = made
         model.objective = pyo.Objective(expr=model.rule.goal)
         restrict(model.rule, self.constraints, self.columns)
@@ -93,18 +92,6 @@ class Training:
         )
         label = self.classes[self.order[group]]
         return replace(rule, note=f"It is a constant rule: each row it decides is '{label}'.")
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """Looking for garbage doubles the time to build a model. Pyomo's `PauseGC` fails in threads."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def canonical(training: Training, renumber: bool) -> Training:

@@ -7,8 +7,8 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from pyomo.common.gc_manager import PauseGC
 
+from deada.collecting import no_collecting
 from deada.plots import plot_hit_rates, plot_periods, plot_scores
 from deada.studies.result import Findings, Panel, Study
 
@@ -23,8 +23,7 @@ _UNDATED = {"svg": ["Creator", "Date", "Format", "Type"], "pdf": ["CreationDate"
 
 def figure_files(study: Findings, kinds: Iterable[str], prefix: str) -> dict[str, bytes]:
     """Files such as "scores.svg". `prefix` keeps their ids apart from others on the same page."""
-    # Figures that outlived a few collections would set off one of the whole heap.
-    with PauseGC(), matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+    with no_collecting(), matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         return {
             f"{name}.{kind}": _saved(_laid_out(figure), kind, prefix + name)

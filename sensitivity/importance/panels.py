@@ -11,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from deada.sensitivity.style import canvas, label_rows
+from deada.sensitivity.style import label_rows, sheet
 
 
 @contextmanager
@@ -21,8 +21,7 @@ def panels(
     """A titled panel for each name, in rows of `across` that are each `height` high."""
     across = min(across, len(titles))
     down = math.ceil(len(titles) / across)
-    with canvas(0.7 + down * height) as (figure, unused):
-        unused.remove()
+    with sheet(0.7 + down * height) as figure:
         grid = list(figure.subplots(down, across, squeeze=False, **shared).flat)
         for spare in grid[len(titles) :]:
             spare.remove()

@@ -19,9 +19,12 @@ from deada.models.solving.kernel.vectors import add, combine, padded
 OPTIMAL, CUT_OFF, INFEASIBLE, FAILED = range(4)
 
 _PIVOT = 1e-9  # the smallest pivot
-_LAST_BITS = 2**30 - 1
 _DUAL = 1e-12  # a multiplier this small has either sign
 _NEAR, _FAR = 1.0, 1e12  # how far off the made-up limits start, and where "unbounded" begins
+
+# Choices that differ by round-off alone go by position, so that where optima tie, a change of units
+# does not change the path. `_UNROUND` moves round numbers away from where the last bits roll over.
+_LAST_BITS, _UNROUND, _CLEARLY = 2**30 - 1, 0.7371, 1 + 1e-9
 
 
 class LP(NamedTuple):
@@ -129,7 +132,7 @@ def _restart(lp: LP, v: Vertex) -> int:
             slot, largest = -1, 1e-7
             for k in range(n):
                 if abs(v.alpha[k]) * v.level[k] > largest:
-                    slot, largest = k, abs(v.alpha[k]) * v.level[k]
+                    slot, largest = k, abs(v.alpha[k]) * v.level[k] * _CLEARLY
             if slot >= 0:
                 _update_inverse(v, n, slot)
                 v.held[slot], v.level[slot] = row, 0.0
@@ -183,7 +186,7 @@ def _most_violated(lp: LP, v: Vertex, n: int, first: bool) -> int:
     tolerance, most = 1e-10 + 1e-13 * size, 0
     for r in range(len(v.activity)):
         violation = max(lp.lower[r] - v.activity[r], v.activity[r] - lp.upper[r])
-        bits: Any = 0 if first else np.float64(violation).view(np.int64)
+        bits: Any = 0 if first else np.float64(violation * _UNROUND).view(np.int64)
         most = max(most, (bits | _LAST_BITS) - r if violation > tolerance else 0)
     return _LAST_BITS - (most & _LAST_BITS) if most else -1
 
@@ -206,13 +209,13 @@ def _ratio_test(v: Vertex, n: int, side: float, first: bool) -> int:
         rate = side * v.side[k] * v.alpha[k]
         if rate > _PIVOT:
             step = min(step, (max(v.side[k] * v.y[k], 0.0) + _DUAL) / rate)
-    slot, best = -1, -np.inf
+    slot, best = -1, 0.0
     for k in range(n):
         rate = side * v.side[k] * v.alpha[k]
         if rate > _PIVOT and v.side[k] * v.y[k] <= step * rate:
-            merit = -float(v.held[k]) if first else rate
+            merit = 1 / (1 + v.held[k]) if first else rate
             if merit > best:
-                slot, best = k, merit
+                slot, best = k, merit * _CLEARLY
     return slot
 
 
