@@ -89,6 +89,7 @@ def labelled(seed: int) -> tuple[pd.DataFrame, pd.Series]:
 def main() -> None:
     response = deada.DEADA().response(*labelled(0))
     sensitivity.sobol(response, sensitivity.Noise(draws="shared"))  # compile and import first
+    deada.DEADA().response(*two_clouds(60, 30, 10, 0))
     with one_core():
         table = pd.DataFrame({f"seed {seed}": measure(*labelled(seed)) for seed in SEEDS}).T
         table = table[table["s*"] > 0]

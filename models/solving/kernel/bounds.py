@@ -57,7 +57,7 @@ def lower_bounds(
     A ray takes no cost: a positive bound then proves infeasibility, and any other nothing.
 
     If `is_box`, the last lane is the centre of a box and the others are the ends of its axes. Each
-    term then takes its worst value in the box, and so does `out`.
+    term then takes its worst value in the box, and so does the bound.
     """
     n_columns, n_rows = node.matrix.shape
     n_signs = len(norm.coefficients)

@@ -124,9 +124,9 @@ def _loses(
 @inline
 def load(data: Data, params: np.ndarray, first: int, lanes: int) -> None:
     """Fill the lanes from rows `first` onward of `params`, repeating the last row at the end."""
-    last = len(params) - 1
-    for k in range(len(data.slots)):
-        numbers, factor, source = data.numbers[data.slots[k]], data.factors[k], data.sources[k]
-        for t in range(lanes):
-            so_far = data.base[k] if k < len(data.base) else numbers[t]
-            numbers[t] = so_far + factor * params[np.uint64(min(first + t, last)), source]
+    for t in range(lanes):
+        row = params[min(first + t, len(params) - 1)]
+        for k in range(len(data.base)):
+            data.numbers[data.slots[k], t] = data.base[k] + data.factors[k] * row[data.sources[k]]
+        for k in range(len(data.base), len(data.slots)):
+            data.numbers[data.slots[k], t] += data.factors[k] * row[data.sources[k]]

@@ -1,7 +1,8 @@
 """Sums of rows, kept in the processor's vector registers.
 
 Left to itself, Numba stores each partial sum, and runs short rows one number at a time. These
-functions round exactly as the plain loops would, on any processor.
+functions round exactly as the plain loops would, on any processor. Their indices are unsigned, so
+that Numba does not test each for counting from the end.
 """
 
 from typing import Any
@@ -62,6 +63,7 @@ def _store(_: Any, vector: Any, array: Any, start: Any) -> Any:
 
 @register_jitable
 def padded(n: int) -> int:
+    """n, rounded up to whole vectors."""
     return (n + WIDTH - 1) & -WIDTH
 
 
