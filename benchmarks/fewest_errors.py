@@ -2,7 +2,7 @@
 
 Run `python benchmarks/fewest_errors.py` on an idle Linux machine, with DEADA_DATA set to include
 the published tables (docs/testing.md). HiGHS gets ready arrays and 60 s a case, so it takes about
-ten minutes. "s" is `models.solve` on the Pyomo model. "fit s" is the whole of `MinErrors.fit`,
+six minutes. "s" is `models.solve` on the Pyomo model. "fit s" is the whole of `MinErrors.fit`,
 which also searches the ties for the widest margin, as HiGHS is not asked to.
 """
 
@@ -25,7 +25,7 @@ from deada.models.solving.program import compile_model
 
 SECONDS = 60.0
 PUBLISHED = "b3_business_cycles", "eba_banks_2023q3", "us_banks_2000_2007", "french_firms"
-CLOUDS = (150, 3, 2), (70, 6, 1.5), (120, 8, 3), (80, 12, 2), (200, 15, 3.5), (90, 20, 2.5)
+CLOUDS = (150, 3, 2), (85, 6, 1.3), (150, 8, 2.3), (95, 12, 1.8), (200, 15, 3), (110, 20, 1.8)
 BEYOND_PROOF = 300, 1000, 2000
 
 

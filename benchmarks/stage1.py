@@ -1,6 +1,6 @@
 """Stage 1 and its re-solves, against HiGHS (and Gurobi, if it is installed) on the same MIP.
 
-Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about eight minutes.
+Run `python benchmarks/stage1.py` on an idle Linux machine. It takes about six minutes.
 """
 
 from functools import partial

@@ -1,6 +1,6 @@
 """Stage 1 with more variables: proofs at 16, and stopped searches at 30 to 60.
 
-Run `python benchmarks/variables.py` on an idle Linux machine. It takes about six minutes.
+Run `python benchmarks/variables.py` on an idle Linux machine. It takes about four minutes.
 """
 
 from typing import Any

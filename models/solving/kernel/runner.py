@@ -141,7 +141,10 @@ class Kernel:
 
     def _data(self, lanes: int) -> Data:
         layout = self.layout
-        numbers = np.repeat(layout.base[:, None], lanes, axis=1)
+        room = np.empty(len(layout.base) * lanes + 8)
+        first = -room.ctypes.data % 64 // 8  # vectors load faster from the start of a cache line
+        numbers = room[first : first - 8].reshape(-1, lanes)
+        numbers[:] = layout.base[:, None]
         sizes = [int(np.prod(layout.shape)), layout.shape[0], sum(layout.shape)]
         matrix, cost, lower, upper = np.split(numbers, np.cumsum(sizes))
         lps = LP(matrix.reshape(*layout.shape, lanes), cost, lower, upper)
