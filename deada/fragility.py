@@ -10,9 +10,9 @@ from sklearn.base import clone
 
 from deada.checks import as_table
 from deada.efficiency import Efficiency
-from deada.estimators.responses import response_of
 from deada.estimators.two_stage import DEADA
 from deada.models.errors import DataError, SolveError
+from deada.models.solving.resolver import Resolver
 from deada.sensitivity import Noise, propagate
 from deada.sensitivity.display import Displayed
 
@@ -133,12 +133,12 @@ def uncertainty(
 def _shuffled(estimator: DEADA, X: Any, y: Any, count: int, seed: int) -> list[float]:
     """s* under random labels, up to the first that its share of the effort cannot prove."""
     quick = clone(estimator).set_params(effort=estimator.effort * min(5 / count, 1))
-    rng, values = np.random.default_rng(seed), []
+    training, rng, values = quick._prepare(X, y), np.random.default_rng(seed), []
+    model, z = quick._model(training, mutable=True), training.z.to_numpy()
     with suppress(SolveError):
-        training = quick._prepare(X, y)
-        response, rows = response_of(quick, training, "overlap"), training.rows
-        table = response.nominal.copy()
+        params = list(model.rule.z.values())
+        resolver = Resolver(model, params, quick.solver, nearby=False, **quick._limits)
         for _ in range(count):  # moving the rows under fixed labels needs no new model
-            table[rng.permutation(rows)] = response.nominal[rows]
-            values.append(response(table)[0])
+            moved = z[rng.permutation(len(z)).argsort()]
+            values.append(resolver(moved.reshape(1, -1)).objective[0])
     return values

@@ -211,6 +211,17 @@ def test_an_lp_of_many_deviations_is_solved_through_its_dual(goal, sense):
         models.solve(model)
 
 
+@pytest.mark.parametrize("kind", ["overlapping", "separable"])
+def test_solves_from_the_root_equal_solves_from_the_kept_nodes(kind):
+    model, params = stage1(0, kind), np.random.default_rng(0).normal(size=(20, 100))
+    kept, afresh = (
+        models.Resolver(model, list(model.b.z.values()), nearby=nearby)(params)
+        for nearby in (True, False)
+    )
+    assert kept.routes == afresh.routes == {"kernel": 20}
+    assert afresh.objective == approx(kept.objective, abs=1e-9)
+
+
 def test_a_solve_that_the_kernel_cannot_prove_goes_to_highs(monkeypatch):
     model = stage1()
     resolver = models.Resolver(model, list(model.b.z.values()))

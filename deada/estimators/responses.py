@@ -116,7 +116,7 @@ class _Solves:
         if model is not None and (self.wanted == {"objective"} or not lower_goals(model)):
             b = model.rule
             outputs = [] if self.wanted == {"objective"} else [*b.weight.values(), b.cutoff]
-            options = {"outputs": outputs} | estimator._limits
+            options: dict[str, Any] = {"outputs": outputs} | estimator._limits
             self.resolver = Resolver(model, list(b.z.values()), estimator.solver, **options)
 
     def __call__(self, tables: np.ndarray) -> Evaluation:

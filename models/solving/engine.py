@@ -61,7 +61,9 @@ def _declared(model: pyo.Block, name: str, kind: type) -> list[Any]:
     return [each for each in found if isinstance(each, kind)]
 
 
-def kernel_for(model: pyo.Block, compiled: Compiled, limits: Limits) -> Kernel | Transposed:
+def kernel_for(
+    model: pyo.Block, compiled: Compiled, limits: Limits, keep_nodes: bool = False
+) -> Kernel | Transposed:
     if limits.options:
         raise Detour("solver options were given, and they go to HiGHS")
     program = compiled.program
@@ -69,4 +71,5 @@ def kernel_for(model: pyo.Block, compiled: Compiled, limits: Limits) -> Kernel |
         dual = Dual(program)
         if 0 < 2 * len(dual.owner) < program.n_columns:
             return Transposed(dual, limits)
-    return Kernel(compiled.program, locate(_declared(model, "signs", Signs), compiled), limits)
+    declared = locate(_declared(model, "signs", Signs), compiled)
+    return Kernel(program, declared, limits, keep_nodes)

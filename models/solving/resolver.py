@@ -35,6 +35,7 @@ class Resolver:
     """Compiles `model` once and leaves it as it was. Call it with a row of Params for each solve.
 
     `outputs` lists expressions whose values are wanted, and `duals` constraints of an LP.
+    `nearby=False` is faster where the Params will bear no likeness to their present values.
     `settings` are those of `solve`. `reason` says why the kernel is not used, if it is not.
     """
 
@@ -46,6 +47,7 @@ class Resolver:
         *,
         outputs: Sequence[Any] = (),
         duals: Sequence[Any] = (),
+        nearby: bool = True,
         **settings: Any,
     ) -> None:
         request = model, list(params), list(outputs), list(duals), Limits(**settings)
@@ -53,7 +55,7 @@ class Resolver:
         self._route: _Arrays | _Plain
         if solver == "auto":
             try:
-                self._route = _Arrays(*request)
+                self._route = _Arrays(*request, nearby)
                 self.reason = self._route.reason
                 return
             except Detour as detour:
@@ -85,6 +87,7 @@ class _Arrays:
         outputs: list[Any],
         duals: list[Any],
         limits: Limits,
+        nearby: bool,
     ) -> None:
         if outputs and lower_goals(model):
             raise Detour("the outputs depend on goals of lower priority")
@@ -96,7 +99,7 @@ class _Arrays:
         self.rows = np.array([row[id(constraint)] for constraint in duals], int)
         self.kernel, self.reason = None, ""
         try:
-            self.kernel = kernel_for(model, compiled, limits)
+            self.kernel = kernel_for(model, compiled, limits, nearby and len(params) > 0)
         except Detour as detour:
             self.reason = str(detour)
 

@@ -48,25 +48,29 @@ def _terms(layout: Layout) -> tuple[np.ndarray, ...]:
 
 
 class Kernel:
-    """Solves a program at its nominal Params, and then at any others. Threads may share it."""
+    """Solves a program at its nominal Params, and then at any others. Threads may share it.
 
-    def __init__(self, program: Program, declared: Declared, limits: Limits) -> None:
+    With `keep_nodes`, later solves start from the nodes of the first.
+    """
+
+    def __init__(
+        self, program: Program, declared: Declared, limits: Limits, keep_nodes: bool = False
+    ) -> None:
         self.program, self.layout = program, lay_out(program, declared)
         self.terms = _terms(self.layout)
         seconds = limits.time_limit or np.inf
         self.budget = _WORK_PER_EFFORT * min(limits.effort, seconds / SECONDS_PER_EFFORT)
 
-        will_resolve = len(program.nominal) > 0
         choices, params = self.layout.choices, program.nominal[None]
         work, best = self._work(), self._best(1)
         leaves = np.prod(np.bitwise_count(choices.root), dtype=float)
-        closed = self._frontier(int(min(leaves, _MAX_FRONTIER)) if will_resolve else 0)
+        closed = self._frontier(int(min(leaves, _MAX_FRONTIER)) if keep_nodes else 0)
         work.data.numbers[:, 0] += self.layout.slope @ program.nominal
         # Even with no pivot, each leaf costs an inverse.
         if leaves * 2 * (len(choices.root) + 2) ** 3 > self.budget:
             self._settle_for_a_descent(work, self.budget)
         work.stack[0] = choices.root
-        left = tree.search(choices, work, best, 0, closed, will_resolve, self.budget)
+        left = tree.search(choices, work, best, 0, closed, keep_nodes, self.budget)
         if left == -np.inf:
             raise Detour("an LP failed the kernel's check")
         if left < 0:
@@ -80,7 +84,7 @@ class Kernel:
         if closed.size[0] <= len(closed.bound):
             order = np.argsort(closed.bound[: closed.size[0]], kind="stable")
             self.frontier = Frontier(closed.size, *(field[order] for field in closed[1:]))
-        else:  # too many to keep: every re-solve starts at the root
+        else:  # none kept, or too many: every re-solve starts at the root
             self.frontier = self._frontier(1)
             self.frontier.pattern[0], self.frontier.held[0] = choices.root, best.held[0]
 
