@@ -15,9 +15,9 @@ from deada.estimators.classifier import Classifier
 from deada.estimators.labels import position
 from deada.estimators.training import Training, restrict
 from deada.models.errors import DataError
+from deada.sieve import sieve
 
 _ON_FRONTIER = 1e-6  # some solvers give only eight digits
-_FEW = 256  # rows, among which a frontier is sought at once
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -124,11 +124,13 @@ class Frontier(_Production):
         self.best_, self.worst_ = x.iloc[best.index], x.iloc[worst.index]
 
     def _frontier(self, u: pd.DataFrame) -> pd.DataFrame:
-        """The rows on the frontier of `u`. That of its highest quarter rules out most others."""
-        if len(u) > _FEW:
-            highest = self._frontier(u.loc[u.sum(axis=1).nlargest(len(u) // 4).index])
-            u = u[self._beyond(highest, u) > -_ON_FRONTIER]
-        return u[self._beyond(u, u) > -_ON_FRONTIER]
+        """The rows on the frontier of `u`, in their order."""
+
+        def stands(units: np.ndarray, peers: np.ndarray) -> np.ndarray:
+            return self._beyond(u.iloc[peers], u.iloc[units]) > -_ON_FRONTIER
+
+        ranked = np.argsort(-u.to_numpy().sum(axis=1), kind="stable")
+        return u.iloc[np.sort(sieve(ranked, stands))]
 
     def _outside(self, frontier: pd.DataFrame, points: pd.DataFrame) -> bool:
         return bool(self._beyond(frontier, points).min() > _ON_FRONTIER)
