@@ -124,8 +124,8 @@ def labelled(
 
 def show(result: Any, tables: dict[str, Any], format: str, plot: Path | None, **facts: Any) -> None:
     """Print the result. CSV holds the first of the tables, and JSON all, with the `facts`."""
+    from deada.models.errors import warned
     from deada.report.formats import to_csv, to_json
-    from deada.sensitivity.importance.inputs import warned
 
     save_plot(result, plot)
     warned(result.notes)

@@ -1,6 +1,5 @@
 """What deada's estimators share: their options, reading X and y, and scikit-learn's ways."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -18,7 +17,7 @@ from deada.estimators.responses import response_of
 from deada.estimators.rule import Rule
 from deada.estimators.training import Training, canonical
 from deada.models.discriminant import EPSILON
-from deada.models.errors import DataError, DataWarning
+from deada.models.errors import DataError, warned
 from deada.models.restrictions import functions_in
 from deada.models.solving.outcome import Limits, Outcome, check_positive
 from deada.sensitivity.response import Response
@@ -61,7 +60,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the table `X`, whose rows have the labels `y`."""
         self._adopt(self._prepare(X, y))
-        warn(self.notes_)
+        warned(self.notes_)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -81,7 +80,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         and "zone". All come from one set of solves, and no stage is solved that none needs.
         """
         training = self._prepare(X, y)
-        warn(cautions(training))
+        warned(cautions(training))
         return response_of(self, training, self._outputs(training)[0] if output is None else output)
 
     @property
@@ -210,8 +209,3 @@ def cautions(training: Training) -> list[str]:
             "so a perfect rule means nothing."
         )
     return notes
-
-
-def warn(notes: list[str]) -> None:
-    for note in notes:
-        warnings.warn(note, DataWarning, stacklevel=3)

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
-from deada.models.errors import DataError, check_choice
+from deada.models.errors import DataError, check_choice, warned
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs, points
 from deada.sensitivity.importance.bootstrap import Resampler
@@ -133,7 +133,7 @@ def directional(
         at,
         scale,
         posterior.linear is not None,
-        inputs.warned(notes),
+        warned(notes),
     )
 
 

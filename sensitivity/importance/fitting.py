@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from deada.models.errors import DataError, SolveError, check_choice
+from deada.models.errors import DataError, SolveError, check_choice, warned
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.sweep import DEPENDENT, sweep
 
@@ -25,7 +25,7 @@ def fit(X: Any, y: Any, model: str = "lda") -> Pipeline:
     The logit is unpenalised. On separable classes it gets a ridge penalty instead, and a warning.
     """
     pipeline, notes = fit_with_notes(X, y, model)
-    inputs.warned(notes)
+    warned(notes)
     return pipeline
 
 

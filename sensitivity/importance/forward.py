@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from deada.models.errors import warned
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.sweep import DEPENDENT, cross_products, indicators, sweep
@@ -61,7 +62,7 @@ def wilks(X: Any, y: Any, *, level: float = 0.2) -> WilksSelection:
         f"With {name!r} the variables separate a class perfectly, which ends the selection."
         for name in names[path["wilks"] == 0]
     ]
-    return WilksSelection(path, level, inputs.warned(notes))
+    return WilksSelection(path, level, warned(notes))
 
 
 def enter(x: np.ndarray, group: np.ndarray, level: float) -> Iterator[Entry]:

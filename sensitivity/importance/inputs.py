@@ -1,14 +1,12 @@
 """The user's X, y and options as arrays and numbers, or an error that names the fault."""
 
-import warnings
-from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from deada.models.errors import DataError, DataWarning
+from deada.models.errors import DataError
 
 
 def read_frame(X: Any) -> pd.DataFrame:
@@ -93,11 +91,3 @@ def check_count(what: str, value: Any, least: int) -> None:
 def check_level(level: Any) -> None:
     if not isinstance(level, Real) or not 0 < float(level) <= 1:
         raise DataError(f"level must be above 0 and at most 1, not {level!r}.")
-
-
-def warned(notes: Iterable[str]) -> tuple[str, ...]:
-    """The notes, each given once as a `DataWarning`."""
-    distinct = tuple(dict.fromkeys(notes))
-    for note in distinct:
-        warnings.warn(note, DataWarning, stacklevel=3)
-    return distinct

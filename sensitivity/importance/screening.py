@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from deada.models.errors import DataError, check_choice
+from deada.models.errors import DataError, check_choice, warned
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.plans import codes_of, find_plans
 from deada.sensitivity.importance.selection import METHODS, select_on_table
@@ -170,7 +170,7 @@ def plackett_burman(
         correlation=pd.DataFrame(_whole(counts.signs), names, SIGNS),
         row_use=pd.Series(_whole(counts.row_use), table.index, name="row sets"),
         whole_table=pd.DataFrame(select_on_table(x, group, level, seed), names, METHODS),
-        notes=inputs.warned(notes),
+        notes=warned(notes),
     )
 
 

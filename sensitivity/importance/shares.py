@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import comb
 
-from deada.models.errors import DataError, check_choice
+from deada.models.errors import DataError, check_choice, warned
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.likelihood import Likelihood
@@ -92,7 +92,7 @@ def orderings(
         total,
         _MEASURES[model],
         n_orders,
-        inputs.warned(notes),
+        warned(notes),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from deada.models.errors import DataError, check_choice
+from deada.models.errors import DataError, check_choice, warned
 from deada.sensitivity.display import Displayed
 from deada.sensitivity.importance import inputs
 from deada.sensitivity.importance.moves import Move, Workspace, read_move
@@ -94,7 +94,7 @@ def effects(
         pd.Series(at_mean, list(moves), name="at mean"),
         pd.Series([move.words for move in moves.values()], list(moves), name="step"),
         name,
-        inputs.warned(notes),
+        warned(notes),
     )
 
 
