@@ -54,7 +54,7 @@ def solvers(X: pd.DataFrame, y: Any, tables: np.ndarray, ours: np.ndarray) -> np
     for table, objective in zip(tables, ours, strict=True):
         model = discriminant(X, y, models.Overlap(), models.L1(), table)
         (highs, outcome), (gurobi, other) = highs_on_arrays(model), gurobi_on_arrays(model)
-        assert np.nanmax(np.abs([outcome.objective - objective, other - objective])) < 1e-5
+        assert np.nanmax(np.abs([outcome.objective - objective, other - objective])) < 1e-6
         times.append((highs, gurobi))
     return np.mean(times, axis=0)
 
